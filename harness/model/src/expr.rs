@@ -1,0 +1,172 @@
+//! Expressions, as a case spells them.
+
+use crate::types::DataType;
+use crate::value::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Expr {
+    Literal(Value),
+    Column(Column),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(Box<Expr>, BinaryOp, Box<Expr>),
+    IsNull { operand: Box<Expr>, negated: bool },
+    In { operand: Box<Expr>, list: Vec<Expr>, negated: bool },
+    Between { operand: Box<Expr>, low: Box<Expr>, high: Box<Expr>, negated: bool },
+    Cast(Box<Expr>, DataType),
+    Coalesce(Vec<Expr>),
+    Case { branches: Vec<(Expr, Expr)>, otherwise: Option<Box<Expr>> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    pub side: Option<Side>,
+    pub name: String,
+}
+
+/// The two relations of a MERGE: the table `t` and the source `s`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Target,
+    Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BinaryOp {
+    And,
+    Or,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    NullSafeEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+impl BinaryOp {
+    pub const COMPARISONS: [Self; 7] = [
+        Self::Equal,
+        Self::Less,
+        Self::LessOrEqual,
+        Self::Greater,
+        Self::GreaterOrEqual,
+        Self::NotEqual,
+        Self::NullSafeEqual,
+    ];
+    pub const ARITHMETIC: [Self; 5] = [Self::Add, Self::Subtract, Self::Multiply, Self::Divide, Self::Remainder];
+
+    pub fn is_logical(self) -> bool {
+        matches!(self, Self::And | Self::Or)
+    }
+
+    pub fn is_arithmetic(self) -> bool {
+        Self::ARITHMETIC.contains(&self)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::And => "AND",
+            Self::Or => "OR",
+            Self::Equal => "=",
+            Self::NotEqual => "<>",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::NullSafeEqual => "<=>",
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+        }
+    }
+}
+
+/// The operands of a node, by `iter` or by `iter_mut`, so that the two walks cannot drift apart.
+macro_rules! operands {
+    ($node:expr, $iter:ident, $($borrow:tt)+) => {
+        match $node {
+            Expr::Literal(_) | Expr::Column(_) => Vec::new(),
+            Expr::Not(operand) | Expr::Negate(operand) | Expr::IsNull { operand, .. } | Expr::Cast(operand, _) => {
+                vec![operand]
+            }
+            Expr::Binary(left, _, right) => vec![left, right],
+            Expr::In { operand, list, .. } => std::iter::once($($borrow)+ **operand).chain(list).collect(),
+            Expr::Between { operand, low, high, .. } => vec![operand, low, high],
+            Expr::Coalesce(items) => items.$iter().collect(),
+            Expr::Case { branches, otherwise } => branches
+                .$iter()
+                .flat_map(|(condition, result)| [condition, result])
+                .chain(otherwise.$iter().map(|last| $($borrow)+ **last))
+                .collect(),
+        }
+    };
+}
+
+impl Expr {
+    pub const NULL: Self = Self::Literal(Value::Null);
+
+    pub fn column(side: Option<Side>, name: impl Into<String>) -> Self {
+        Self::Column(Column { side, name: name.into() })
+    }
+
+    pub fn binary(left: Self, op: BinaryOp, right: Self) -> Self {
+        Self::Binary(Box::new(left), op, Box::new(right))
+    }
+
+    /// A cast. SQL can spell NaN, the infinities and -0.0 only as a cast of text, so those become literals.
+    pub fn cast(operand: Self, to: DataType) -> Self {
+        let special = match &operand {
+            Self::Literal(Value::String(text)) => match text.to_ascii_lowercase().as_str() {
+                "nan" => Some(f64::NAN),
+                "infinity" | "inf" => Some(f64::INFINITY),
+                "-infinity" | "-inf" => Some(f64::NEG_INFINITY),
+                "-0.0" => Some(-0.0),
+                _ => None,
+            },
+            _ => None,
+        };
+        match (special, to) {
+            (Some(number), DataType::Float) => Self::Literal(Value::Float(number as f32)),
+            (Some(number), DataType::Double) => Self::Literal(Value::Double(number)),
+            (_, to) => Self::Cast(Box::new(operand), to),
+        }
+    }
+
+    pub fn operands(&self) -> Vec<&Self> {
+        operands!(self, iter, &)
+    }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut Self> {
+        operands!(self, iter_mut, &mut)
+    }
+
+    /// This node and all below it, parents first.
+    pub fn nodes(&self) -> Vec<&Self> {
+        std::iter::once(self).chain(self.operands().into_iter().flat_map(Self::nodes)).collect()
+    }
+
+    /// Changes every node, children first.
+    pub fn rewrite(&mut self, change: &mut impl FnMut(&mut Self)) {
+        for operand in self.operands_mut() {
+            operand.rewrite(change);
+        }
+        change(self);
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.nodes().into_iter().filter_map(|node| match node {
+            Self::Column(column) => Some(column),
+            _ => None,
+        })
+    }
+}

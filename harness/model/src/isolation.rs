@@ -1,0 +1,94 @@
+//! Looks for a serial order that explains what a writer with an old snapshot committed.
+
+use crate::history::History;
+use crate::operation::Operation;
+use crate::table::Table;
+use crate::value::Row;
+
+/// The most operations that one search applies.
+const BUDGET: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Explanation {
+    /// The table's isolation level allows it.
+    Allowed,
+    /// A serial order explains it, but not one that the isolation level allows.
+    OtherOrder,
+    /// No serial order explains it.
+    Impossible,
+    /// There are too many orders, or the model cannot judge an operation in one of them.
+    Unknown,
+}
+
+struct Search<'a> {
+    history: &'a History,
+    /// Each with the count of those before it, in commit order, that its snapshot held.
+    transactions: Vec<(&'a Operation, usize)>,
+    goal: &'a [Row],
+    budget: usize,
+    complete: bool,
+}
+
+impl History {
+    /// Judges `rows`, which the table holds now that `operation` has succeeded from version `snapshot`.
+    pub fn explain(&self, snapshot: usize, operation: &Operation, committed: bool, rows: &[Row]) -> Explanation {
+        let latest = self.table(self.commits.len() - 1);
+        let leaves = |table: &Table, rows: &[Row]| {
+            let goal = Table { rows: rows.to_vec(), ..Table::default() };
+            let expectation = table.expect(operation, self.order);
+            expectation.is_ok_and(|each| each.outcomes.results.iter().any(|result| goal.has_rows(result)))
+        };
+        // An operation that commits nothing is ordered at its snapshot.
+        let idle = !committed && latest.has_rows(rows) && leaves(self.table(snapshot), &self.table(snapshot).rows);
+        if idle || leaves(latest, rows) {
+            return Explanation::Allowed;
+        }
+
+        // Start from a version that every later commit had seen.
+        let mut base = snapshot;
+        while let Some(earlier) =
+            self.commits[base + 1..].iter().map(|commit| commit.snapshot).find(|seen| *seen < base)
+        {
+            base = earlier;
+        }
+        let committed = self.commits[base + 1..].iter().map(|commit| (&commit.operation, commit.snapshot - base));
+        let transactions = committed.chain([(operation, snapshot - base)]).collect();
+        let mut search = Search { history: self, transactions, goal: rows, budget: BUDGET, complete: true };
+        let found = search.reaches_goal(self.table(base), &mut vec![false; search.transactions.len()]);
+        let passes_an_append = self.since(snapshot).any(|other| matches!(other, Operation::Append(_)));
+        match found {
+            true if passes_an_append && latest.definition.is_write_serializable() => Explanation::Allowed,
+            true => Explanation::OtherOrder,
+            false if search.complete => Explanation::Impossible,
+            false => Explanation::Unknown,
+        }
+    }
+}
+
+impl Search<'_> {
+    fn reaches_goal(&mut self, table: &Table, done: &mut [bool]) -> bool {
+        if done.iter().all(|done| *done) {
+            return table.has_rows(self.goal);
+        }
+        for index in 0..done.len() {
+            let (operation, seen) = self.transactions[index];
+            if done[index] || !done[..seen].iter().all(|done| *done) {
+                continue;
+            }
+            self.budget = self.budget.saturating_sub(1);
+            let Some(Ok(expectation)) = (self.budget > 0).then(|| table.expect(operation, self.history.order)) else {
+                self.complete = false;
+                continue;
+            };
+            done[index] = true;
+            for rows in expectation.outcomes.results {
+                if self.reaches_goal(&Table { definition: table.definition.clone(), rows }, done) {
+                    return true;
+                }
+            }
+            done[index] = false;
+        }
+        false
+    }
+}

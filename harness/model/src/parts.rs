@@ -1,0 +1,90 @@
+//! The parts of a step by their role, so that code which walks cases need not know each operation.
+
+use crate::expr::Expr;
+use crate::operation::{Action, Assignment, Definition, Operation, Then, Values};
+
+macro_rules! parts {
+    ($(#[$doc:meta])* $name:ident, $method:ident $(, $mutable:tt)?) => {
+        $(#[$doc])*
+        #[derive(Default)]
+        pub struct $name<'a> {
+            pub definition: Option<&'a $($mutable)? Definition>,
+            pub values: Option<&'a $($mutable)? Values>,
+            /// Predicates that the step cannot do without.
+            pub conditions: Vec<&'a $($mutable)? Expr>,
+            /// Predicates that may be left out.
+            pub filters: Vec<&'a $($mutable)? Option<Expr>>,
+            pub assignments: Vec<&'a $($mutable)? Vec<Assignment>>,
+            /// A projection, or the columns of a Z-order.
+            pub names: Option<&'a $($mutable)? Vec<String>>,
+        }
+
+        impl Action {
+            pub fn $method(& $($mutable)? self) -> $name<'_> {
+                let mut parts = $name::default();
+                match self {
+                    Self::Write(Operation::Create(definition)) => parts.definition = Some(definition),
+                    Self::Write(Operation::Append(rows) | Operation::Overwrite(rows)) => parts.values = Some(rows),
+                    Self::Write(Operation::ReplaceWhere { predicate, rows }) => {
+                        parts.conditions.push(predicate);
+                        parts.values = Some(rows);
+                    }
+                    Self::Write(Operation::Delete { predicate }) => parts.filters.push(predicate),
+                    Self::Write(Operation::Update { assignments, predicate }) => {
+                        parts.assignments.push(assignments);
+                        parts.filters.push(predicate);
+                    }
+                    Self::Write(Operation::Merge { source, on, clauses }) => {
+                        parts.values = Some(source);
+                        parts.conditions.push(on);
+                        for clause in clauses {
+                            parts.filters.push(& $($mutable)? clause.condition);
+                            if let Then::Set(assignments) = & $($mutable)? clause.then {
+                                parts.assignments.push(assignments);
+                            }
+                        }
+                    }
+                    Self::Write(Operation::Optimize { predicate, z_order }) => {
+                        parts.filters.push(predicate);
+                        parts.names = Some(z_order);
+                    }
+                    Self::Select(query) => {
+                        parts.filters.push(& $($mutable)? query.predicate);
+                        parts.names = (& $($mutable)? query.columns).into();
+                    }
+                    Self::Write(Operation::Vacuum(_) | Operation::Checkpoint) | Self::Open(_) => {}
+                }
+                parts
+            }
+        }
+    };
+}
+
+parts!(
+    /// A step's parts, to read.
+    Parts, parts
+);
+parts!(
+    /// A step's parts, to change.
+    PartsMut, parts_mut, mut
+);
+
+impl<'a> Parts<'a> {
+    pub fn predicates(&self) -> impl Iterator<Item = &'a Expr> {
+        self.conditions.iter().copied().chain(self.filters.iter().copied().flatten())
+    }
+
+    pub fn assigned(&self) -> impl Iterator<Item = &'a Assignment> {
+        self.assignments.iter().copied().flatten()
+    }
+}
+
+impl<'a> PartsMut<'a> {
+    /// Every predicate, assigned value and cell.
+    pub fn expressions(self) -> Vec<&'a mut Expr> {
+        let filters = self.filters.into_iter().flatten();
+        let assigned = self.assignments.into_iter().flatten().map(|assignment| &mut assignment.value);
+        let cells = self.values.into_iter().flat_map(|values| values.rows.iter_mut().flatten());
+        self.conditions.into_iter().chain(filters).chain(assigned).chain(cells).collect()
+    }
+}

@@ -1,0 +1,25 @@
+//! Steps and expressions as SQL in Delta Spark's dialect. Printing and then parsing gives the same step back.
+
+mod parse_expr;
+mod parse_step;
+mod print_expr;
+mod print_step;
+mod tokens;
+
+pub use print_expr::{Dialect, Spark, render};
+pub use tokens::{Position, SyntaxError};
+
+use crate::expr::Expr;
+use crate::operation::Step;
+use tokens::Tokens;
+
+pub fn parse_expr(text: &str) -> Result<Expr, SyntaxError> {
+    let mut tokens = Tokens::new(text)?;
+    let expr = tokens.expr()?;
+    if tokens.at_end() { Ok(expr) } else { Err(tokens.expected("the end of the expression")) }
+}
+
+/// Reads statements separated by semicolons, each with the place where it starts.
+pub fn parse_steps(text: &str) -> Result<Vec<(Position, Step)>, SyntaxError> {
+    Tokens::new(text)?.steps()
+}

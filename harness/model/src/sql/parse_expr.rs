@@ -1,0 +1,279 @@
+//! The grammar of expressions, literals and types.
+
+use sqlparser::tokenizer::Token;
+
+use super::print_expr::RESERVED;
+use super::tokens::{Parsed, SyntaxError, Tokens};
+use crate::calendar::{FIRST_DAY, LAST_DAY, MICROS_PER_DAY, parse_date, parse_timestamp};
+use crate::decimal::Decimal;
+use crate::expr::{BinaryOp, Expr, Side};
+use crate::types::{DataType, MAX_PRECISION, same_name};
+use crate::value::Value;
+
+/// Bounds the recursion of everything that later walks an expression.
+const MAX_DEPTH: usize = 100;
+
+type Level = fn(&mut Tokens) -> Parsed<Expr>;
+
+impl Tokens {
+    pub(super) fn expr(&mut self) -> Parsed<Expr> {
+        self.nested(|tokens| tokens.chain(&[BinaryOp::Or], |tokens| tokens.chain(&[BinaryOp::And], Self::negation)))
+    }
+
+    fn descend(&mut self) -> Parsed<()> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(self.error(format!("this expression is more than {MAX_DEPTH} levels deep")));
+        }
+        Ok(())
+    }
+
+    fn nested(&mut self, inside: Level) -> Parsed<Expr> {
+        self.descend()?;
+        let expr = inside(self)?;
+        self.depth -= 1;
+        Ok(expr)
+    }
+
+    fn chain(&mut self, ops: &[BinaryOp], operand: Level) -> Parsed<Expr> {
+        let depth = self.depth;
+        let mut left = operand(self)?;
+        while let Some(op) = self.operator(ops) {
+            self.descend()?;
+            left = Expr::binary(left, op, operand(self)?);
+        }
+        self.depth = depth;
+        Ok(left)
+    }
+
+    fn operator(&mut self, ops: &[BinaryOp]) -> Option<BinaryOp> {
+        let op = match self.peek(0) {
+            Token::Eq | Token::DoubleEq => BinaryOp::Equal,
+            Token::Neq => BinaryOp::NotEqual,
+            Token::Lt => BinaryOp::Less,
+            Token::LtEq => BinaryOp::LessOrEqual,
+            Token::Gt => BinaryOp::Greater,
+            Token::GtEq => BinaryOp::GreaterOrEqual,
+            Token::Spaceship => BinaryOp::NullSafeEqual,
+            Token::Plus => BinaryOp::Add,
+            Token::Minus => BinaryOp::Subtract,
+            Token::Mul => BinaryOp::Multiply,
+            Token::Div => BinaryOp::Divide,
+            Token::Mod => BinaryOp::Remainder,
+            _ if self.sees("AND") => BinaryOp::And,
+            _ if self.sees("OR") => BinaryOp::Or,
+            _ => return None,
+        };
+        ops.contains(&op).then(|| self.advance()).map(|()| op)
+    }
+
+    fn negation(&mut self) -> Parsed<Expr> {
+        if self.eat_words("NOT") { Ok(Expr::Not(Box::new(self.nested(Self::negation)?))) } else { self.predicate() }
+    }
+
+    fn predicate(&mut self) -> Parsed<Expr> {
+        let operand = Box::new(self.chain(&BinaryOp::COMPARISONS, Self::sum)?);
+        if self.eat_words("IS") {
+            let negated = self.eat_words("NOT");
+            if self.eat_words("DISTINCT FROM") {
+                let same = Expr::binary(*operand, BinaryOp::NullSafeEqual, self.sum()?);
+                return Ok(if negated { same } else { Expr::Not(Box::new(same)) });
+            }
+            self.expect_words("NULL")?;
+            return Ok(Expr::IsNull { operand, negated });
+        }
+        let negated = (self.sees("NOT IN") || self.sees("NOT BETWEEN")) && self.eat_words("NOT");
+        if self.eat_words("IN") {
+            return Ok(Expr::In { operand, list: self.bracketed_list(Self::expr)?, negated });
+        }
+        if self.eat_words("BETWEEN") {
+            let low = Box::new(self.sum()?);
+            self.expect_words("AND")?;
+            return Ok(Expr::Between { operand, low, high: Box::new(self.sum()?), negated });
+        }
+        Ok(*operand)
+    }
+
+    fn sum(&mut self) -> Parsed<Expr> {
+        self.chain(&[BinaryOp::Add, BinaryOp::Subtract], |tokens| {
+            tokens.chain(&[BinaryOp::Multiply, BinaryOp::Divide, BinaryOp::Remainder], Self::signed)
+        })
+    }
+
+    fn signed(&mut self) -> Parsed<Expr> {
+        if self.eat(&Token::Plus) {
+            return self.nested(Self::signed);
+        }
+        let negative = self.eat(&Token::Minus);
+        match self.peek(0).clone() {
+            Token::Number(digits, long) => self.number(&format!("{}{digits}", if negative { "-" } else { "" }), long),
+            _ if negative => Ok(Expr::Negate(Box::new(self.nested(Self::signed)?))),
+            _ => self.primary(),
+        }
+    }
+
+    fn number(&mut self, digits: &str, long: bool) -> Parsed<Expr> {
+        let position = self.position();
+        self.advance();
+        let suffix = if long { Some("L".to_owned()) } else { self.suffix() };
+        let double = || digits.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Double);
+        let decimal = || Decimal::parse(digits).map(Value::Decimal);
+        let integer = || digits.parse().ok().map(Value::Int);
+        let (value, cast) = match suffix.as_deref() {
+            None if digits.contains(['e', 'E']) => (double(), None),
+            None => (integer().or_else(decimal), None),
+            Some("D") => (double(), None),
+            Some("F") => (digits.parse().ok().filter(|number: &f32| number.is_finite()).map(Value::Float), None),
+            Some("BD") => (decimal(), None),
+            Some("Y") => (integer(), Some(DataType::Byte)),
+            Some("S") => (integer(), Some(DataType::Short)),
+            Some("L") => (integer(), Some(DataType::Long)),
+            Some(other) => {
+                return Err(SyntaxError { position, cause: format!("`{other:.40}` is not a suffix for a number") });
+            }
+        };
+        let cause = || format!("the number {digits:.60} does not fit its type");
+        let literal = Expr::Literal(value.ok_or_else(|| SyntaxError { position, cause: cause() })?);
+        Ok(cast.into_iter().fold(literal, Expr::cast))
+    }
+
+    fn primary(&mut self) -> Parsed<Expr> {
+        if let Some(value) = self.literal()? {
+            return Ok(Expr::Literal(value));
+        }
+        if *self.peek(0) == Token::LParen {
+            return self.bracketed(Self::expr);
+        }
+        if self.eat_words("CASE") {
+            return self.case();
+        }
+        let reserved = |word: &str| RESERVED.iter().any(|keyword| keyword.eq_ignore_ascii_case(word));
+        if self.sees("CAST") || (self.keyword_at(0).is_some() && *self.peek(1) == Token::LParen) {
+            return self.function();
+        }
+        if !matches!(self.peek(0), Token::Word(_)) || self.keyword_at(0).is_some_and(reserved) {
+            return Err(self.expected("a value or a column"));
+        }
+        let side = self.qualifier()?;
+        Ok(Expr::column(side, self.name()?))
+    }
+
+    /// The `t.` or `s.` before a column's name.
+    pub(super) fn qualifier(&mut self) -> Parsed<Option<Side>> {
+        if *self.peek(1) != Token::Period {
+            return Ok(None);
+        }
+        let position = self.position();
+        let name = self.name()?;
+        self.advance();
+        match (&self.aliases, &self.table) {
+            (Some((target, _)), _) | (None, Some(target)) if same_name(target, &name) => Ok(Some(Side::Target)),
+            (Some((_, source)), _) if same_name(source, &name) => Ok(Some(Side::Source)),
+            _ => {
+                Err(SyntaxError { position, cause: format!("`{name:.40}` is neither the table nor a MERGE's source") })
+            }
+        }
+    }
+
+    fn function(&mut self) -> Parsed<Expr> {
+        if self.eat_words("COALESCE") {
+            return Ok(Expr::Coalesce(self.bracketed_list(Self::expr)?));
+        }
+        if !self.eat_words("CAST") {
+            return Err(self.expected("a value, a column, CAST or COALESCE"));
+        }
+        self.bracketed(|tokens| {
+            let operand = tokens.expr()?;
+            tokens.expect_words("AS")?;
+            Ok(Expr::cast(operand, tokens.data_type()?))
+        })
+    }
+
+    fn case(&mut self) -> Parsed<Expr> {
+        self.expect_words("WHEN")?;
+        let mut branches = Vec::new();
+        while branches.is_empty() || self.eat_words("WHEN") {
+            let condition = self.expr()?;
+            self.expect_words("THEN")?;
+            branches.push((condition, self.expr()?));
+        }
+        let otherwise = self.after("ELSE", Self::expr)?.map(Box::new);
+        self.expect_words("END")?;
+        Ok(Expr::Case { branches, otherwise })
+    }
+
+    fn literal(&mut self) -> Parsed<Option<Value>> {
+        for (word, value) in [("NULL", Value::Null), ("TRUE", Value::Boolean(true)), ("FALSE", Value::Boolean(false))] {
+            if self.eat_words(word) {
+                return Ok(Some(value));
+            }
+        }
+        match (self.peek(0), self.peek(1)) {
+            (Token::SingleQuotedString(_) | Token::DoubleQuotedString(_), _) => Ok(Some(Value::String(self.text()?))),
+            (Token::HexStringLiteral(digits), _) => {
+                let bytes = from_hex(digits).ok_or_else(|| self.expected("pairs of hexadecimal digits"))?;
+                self.advance();
+                Ok(Some(Value::Binary(bytes)))
+            }
+            (Token::Word(_), Token::SingleQuotedString(_)) => self.calendar_literal().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn calendar_literal(&mut self) -> Parsed<Value> {
+        let position = self.position();
+        let data_type = self.data_type()?;
+        let text = self.text()?;
+        let in_range = |days: i64| (i64::from(FIRST_DAY)..=i64::from(LAST_DAY)).contains(&days);
+        let time = || parse_timestamp(&text).filter(|micros| in_range(micros.div_euclid(MICROS_PER_DAY)));
+        let value = match data_type {
+            DataType::Date => parse_date(&text).filter(|days| in_range((*days).into())).map(Value::Date),
+            DataType::Timestamp => time().map(Value::Timestamp),
+            DataType::TimestampNtz => time().map(Value::TimestampNtz),
+            _ => return Err(SyntaxError { position, cause: format!("{data_type} has no literal of this form") }),
+        };
+        let cause = || format!("'{text:.60}' is not a {data_type} from year 1 to 9999, to the microsecond at most");
+        value.ok_or_else(|| SyntaxError { position, cause: cause() })
+    }
+
+    pub(super) fn data_type(&mut self) -> Parsed<DataType> {
+        let data_type = match self.keyword_at(0).unwrap_or_default().to_ascii_uppercase().as_str() {
+            "BOOLEAN" => DataType::Boolean,
+            "TINYINT" | "BYTE" => DataType::Byte,
+            "SMALLINT" | "SHORT" => DataType::Short,
+            "INT" | "INTEGER" => DataType::Integer,
+            "BIGINT" | "LONG" => DataType::Long,
+            "FLOAT" | "REAL" => DataType::Float,
+            "DOUBLE" => DataType::Double,
+            "STRING" => DataType::String,
+            "BINARY" => DataType::Binary,
+            "DATE" => DataType::Date,
+            "TIMESTAMP" | "TIMESTAMP_LTZ" => DataType::Timestamp,
+            "TIMESTAMP_NTZ" => DataType::TimestampNtz,
+            "DECIMAL" | "DEC" | "NUMERIC" => return self.decimal_type(),
+            _ => return Err(self.expected("a primitive type such as INT, STRING or DECIMAL(10, 2)")),
+        };
+        self.advance();
+        Ok(data_type)
+    }
+
+    fn decimal_type(&mut self) -> Parsed<DataType> {
+        let position = self.position();
+        self.advance();
+        let sizes = match self.peek(0) {
+            Token::LParen => self.bracketed_list(|tokens| tokens.whole_number("a number of digits up to 38"))?,
+            _ => vec![10],
+        };
+        let (precision, scale) = (sizes[0], sizes.get(1).copied().unwrap_or(0));
+        if sizes.len() > 2 || !(1..=MAX_PRECISION).contains(&precision) || scale > precision {
+            let cause = "a DECIMAL has a precision from 1 to 38, and a scale that is no greater".to_owned();
+            return Err(SyntaxError { position, cause });
+        }
+        Ok(DataType::Decimal { precision, scale })
+    }
+}
+
+fn from_hex(digits: &str) -> Option<Vec<u8>> {
+    let nibbles: Vec<u32> = digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
+    nibbles.len().is_multiple_of(2).then(|| nibbles.chunks(2).map(|pair| (pair[0] << 4 | pair[1]) as u8).collect())
+}

@@ -1,0 +1,145 @@
+//! MERGE: every pair of rows is tried against ON, and the first clause that applies decides.
+
+use super::attempt::Attempt;
+use super::dml::Setters;
+use super::outcome::{Force, Unjudged};
+use crate::eval::{Plan, Scope};
+use crate::expr::{Expr, Side};
+use crate::operation::{Assignment, Clause, Request, Then, Values, When};
+use crate::types::Schema;
+use crate::value::{Row, Value};
+
+struct Rule {
+    when: When,
+    condition: Plan,
+    /// `None` deletes.
+    setters: Option<Setters>,
+}
+
+impl Attempt<'_> {
+    pub(super) fn merge(
+        &mut self,
+        source: &Values,
+        on: &Expr,
+        clauses: &[Clause],
+    ) -> Result<(Request, Vec<Row>), Unjudged> {
+        let source = source.to_batch(self.schema())?;
+        let on = self.predicate(self.scope(When::Matched, &source.schema), on)?;
+        let (resolved, rules): (Vec<Clause>, Vec<Rule>) =
+            clauses.iter().map(|clause| self.rule(clause, &source.schema)).collect::<Result<_, _>>()?;
+        self.check_order(clauses);
+
+        let mut rows = Vec::new();
+        let mut matched = vec![false; source.rows.len()];
+        for target in &self.table.rows {
+            self.sound_out_pair(&on.plan, &rules, target, &[]);
+            let mut partners = Vec::new();
+            for (index, partner) in source.rows.iter().enumerate() {
+                self.sound_out_pair(&on.plan, &rules, target, partner);
+                if self.evaluator.holds(&on.plan, target, partner) {
+                    matched[index] = true;
+                    partners.push(partner.as_slice());
+                }
+            }
+            rows.extend(self.merge_row(target, &partners, &rules, clauses));
+        }
+        for (row, matched) in source.rows.iter().zip(matched) {
+            self.sound_out_pair(&on.plan, &rules, &[], row);
+            if let Some(Rule { setters: Some(setters), .. }) = self.fired(&rules, When::NotMatched, &[], row)
+                && !matched
+            {
+                rows.push(self.set(setters, &[], row));
+            }
+        }
+        Ok((Request::Merge { source, on: on.expr, clauses: resolved }, rows))
+    }
+
+    fn scope<'s>(&self, when: When, source: &'s Schema) -> Scope<'s>
+    where
+        Self: 's,
+    {
+        Scope {
+            target: (when != When::NotMatched).then_some(self.schema()),
+            source: (when != When::NotMatchedBySource).then_some(source),
+            qualified: true,
+        }
+    }
+
+    fn rule(&mut self, clause: &Clause, source: &Schema) -> Result<(Clause, Rule), Unjudged> {
+        let scope = self.scope(clause.when, source);
+        let (condition, plan) = self.filter(scope, clause.condition.as_ref())?;
+        let (then, setters) = match &clause.then {
+            Then::Delete => (Then::Delete, None),
+            Then::Set(assignments) => {
+                let (assignments, setters) = self.setters(scope, assignments)?;
+                (Then::Set(assignments), Some(setters))
+            }
+            Then::SetAll => {
+                let from_source =
+                    |column: String| Assignment { value: Expr::column(Some(Side::Source), &column), column };
+                let assignments: Vec<Assignment> = self.schema().names().into_iter().map(from_source).collect();
+                (Then::SetAll, Some(self.setters(scope, &assignments)?.1))
+            }
+        };
+        Ok((Clause { when: clause.when, condition, then }, Rule { when: clause.when, condition: plan, setters }))
+    }
+
+    fn check_order(&mut self, clauses: &[Clause]) {
+        for (index, clause) in clauses.iter().enumerate() {
+            if clause.condition.is_none() && clauses[index + 1..].iter().any(|later| later.when == clause.when) {
+                self.refuse(
+                    Force::Spark,
+                    "unreachable-clause",
+                    "a clause without a condition is not the last of its kind",
+                );
+            }
+        }
+        if !clauses.is_sorted_by_key(|clause| clause.when) {
+            self.refuse(Force::May, "clause-order", "Spark's grammar fixes the order of the three kinds of clause");
+        }
+    }
+
+    /// An engine may push any part of a MERGE down to any row of either side.
+    fn sound_out_pair(&mut self, on: &Plan, rules: &[Rule], target: &[Value], source: &[Value]) {
+        self.evaluator.holds(on, target, source);
+        for rule in rules {
+            self.evaluator.holds(&rule.condition, target, source);
+            rule.setters.iter().for_each(|setters| self.sound_out(setters, target, source));
+        }
+    }
+
+    fn fired<'r>(&self, rules: &'r [Rule], when: When, target: &[Value], source: &[Value]) -> Option<&'r Rule> {
+        rules.iter().find(|rule| rule.when == when && self.evaluator.holds(&rule.condition, target, source))
+    }
+
+    /// What becomes of one target row.
+    fn merge_row(&mut self, target: &Row, partners: &[&[Value]], rules: &[Rule], clauses: &[Clause]) -> Option<Row> {
+        let (when, partners) = match partners {
+            [] => (When::NotMatchedBySource, &[&[][..]][..]),
+            _ => (When::Matched, partners),
+        };
+        let fired: Vec<(&Rule, &[Value])> =
+            partners.iter().filter_map(|source| Some((self.fired(rules, when, target, source)?, *source))).collect();
+        if partners.len() > 1 {
+            let clashes = fired.len() > 1 && fired.iter().any(|(rule, _)| rule.setters.is_some());
+            self.check_ambiguity(clashes, clauses);
+        }
+        match fired.first() {
+            Some((rule, source)) => rule.setters.as_ref().map(|setters| self.set(setters, target, source)),
+            None => Some(target.clone()),
+        }
+    }
+
+    /// Spark counts the matches of ON. SQL objects only where two of them change the row.
+    fn check_ambiguity(&mut self, clashes: bool, clauses: &[Clause]) {
+        let matched: Vec<&Clause> = clauses.iter().filter(|clause| clause.when == When::Matched).collect();
+        let force = match matched[..] {
+            _ if clashes => Force::Must,
+            [Clause { condition: None, then: Then::Delete, .. }] => return,
+            [] if clauses.iter().all(|clause| clause.when == When::NotMatched) => return,
+            [] => Force::May,
+            _ => Force::Spark,
+        };
+        self.refuse(force, "ambiguous-merge", "several source rows match one target row");
+    }
+}

@@ -1,0 +1,65 @@
+//! The set of things that an engine may do with one step.
+
+use crate::value::Row;
+
+#[derive(Clone, Debug)]
+pub struct Expectation<Request> {
+    /// What to ask of the engine.
+    pub request: Request,
+    pub outcomes: Outcomes,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcomes {
+    /// The rows that success may give. There is one set unless an expression fails, and none if it must be refused.
+    pub results: Vec<Vec<Row>>,
+    /// A reason for an error. Without one, the step must succeed.
+    pub refusal: Option<Refusal>,
+}
+
+impl Outcomes {
+    pub fn force(&self) -> Option<Force> {
+        self.refusal.as_ref().map(|refusal| refusal.force)
+    }
+
+    /// The rows that Delta Spark would give, or `None` where it would raise an error.
+    pub fn reference(&self) -> Option<&Vec<Row>> {
+        self.results.first().filter(|_| self.force() <= Some(Force::Unusual))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub force: Force,
+    /// A stable name for the kind of reason.
+    pub rule: &'static str,
+    pub detail: String,
+}
+
+/// How strong a reason for an error is, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Force {
+    /// Delta Spark accepts the step, though neither the protocol nor SQL asks for that.
+    Unusual,
+    /// An error and success are both right.
+    May,
+    /// Delta Spark refuses the step, though neither the protocol nor SQL asks for that.
+    Spark,
+    /// An expression fails on some row. An error is right, and so is sparing that row.
+    Expression,
+    /// The protocol or SQL demands the error.
+    Must,
+}
+
+/// Why the model has no expectation of a step.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unjudged {
+    /// It makes no sense in its case: no table, an unknown writer, rows of different widths.
+    #[error("{0}")]
+    IllFormed(String),
+    /// Engines may rightly differ on it.
+    #[error("{0}")]
+    Unspecified(String),
+}
