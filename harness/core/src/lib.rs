@@ -1,0 +1,32 @@
+//! deltacheck as a library: generate a [`Case`], run it on an [`Engine`] beside the model, and turn each
+//! [`Failure`] into a small [`Finding`].
+//!
+//! It links no Delta engine, so that the judge shares no code with what it judges.
+
+mod capability;
+mod case;
+mod checks;
+mod engine;
+mod facts;
+mod failure;
+mod finding;
+mod fingerprint;
+mod generate;
+mod guard;
+mod known;
+mod runner;
+mod shrink;
+mod tally;
+
+pub use capability::Capability;
+pub use case::{Case, CaseError};
+pub use deltacheck_model as model;
+pub use engine::{Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
+pub use facts::Facts;
+pub use failure::{Blame, Failure, Severity, Signature};
+pub use finding::Finding;
+pub use generate::{Generator, Profile};
+pub use guard::watch_panics;
+pub use known::{Known, KnownError, KnownFinding};
+pub use runner::{Executor, Run, RunError, Runner};
+pub use tally::{Counts, Tally};

@@ -1,0 +1,168 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use deltacheck_core::Profile;
+
+const STATUSES: &str = "\
+Exit status:
+  0  nothing new
+  1  a new violation, or an entry in your own known findings that no longer fails
+  2  a wrong call or bad input
+  3  the run could not be done, or checked nothing";
+
+#[derive(Parser)]
+#[command(name = "deltacheck", version, about, after_help = STATUSES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Generate cases, run them on an engine and on the model, and shrink each failure
+    #[command(
+        after_help = "Examples:\n  deltacheck run\n  deltacheck run --seed 1 --cases 500\n  deltacheck run --time 10m --no-known"
+    )]
+    Run(RunArgs),
+    /// Run case files
+    #[command(after_help = "Example:\n  deltacheck replay deltacheck-out/cases/*.sql --no-known")]
+    Replay(ReplayArgs),
+    /// Make a failing case file as small as it can be
+    #[command(after_help = "Example:\n  deltacheck shrink long-case.sql --out shrunk")]
+    Shrink(ShrinkArgs),
+    #[command(hide = true)]
+    Worker(WorkerArgs),
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    /// The kind of cases: default, serial or writers
+    #[arg(long, value_name = "P", default_value_t)]
+    pub profile: Profile,
+    /// The same seed gives the same cases [default: a fresh one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Run this many cases
+    #[arg(long, value_name = "N", conflicts_with = "time", value_parser = clap::value_parser!(u64).range(1..))]
+    pub cases: Option<u64>,
+    /// Generate cases for this long, such as 90s, 10m or 2h; shrinking then finishes
+    #[arg(long, default_value = "60s", value_parser = duration)]
+    pub time: Duration,
+    /// Worker processes [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Run only part I of N of the cases, counted from 1
+    #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
+    pub shard: Shard,
+    #[command(flatten)]
+    pub gate: GateArgs,
+    /// Where report.json and the cases go
+    #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
+    pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct ReplayArgs {
+    #[arg(value_name = "CASE", required = true)]
+    pub cases: Vec<PathBuf>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    #[command(flatten)]
+    pub gate: GateArgs,
+    /// Also write report.json and the failing cases here
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ShrinkArgs {
+    pub case: PathBuf,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    #[command(flatten)]
+    pub gate: GateArgs,
+    /// Where report.json and the shrunk case go
+    #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
+    pub out: PathBuf,
+}
+
+#[derive(Args, Clone)]
+pub struct EngineArgs {
+    /// The engine that writes and reads, as NAME or NAME@VERSION
+    #[arg(long, value_name = "E", default_value = "delta-rs")]
+    pub engine: String,
+    /// An engine that also reads what was written
+    #[arg(long = "reader", value_name = "E")]
+    pub readers: Vec<String>,
+    /// Where the tables live
+    #[arg(long, value_enum, default_value_t = StoreKind::Memory)]
+    pub store: StoreKind,
+    /// A step that takes longer is a hang
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
+    pub step_timeout: Duration,
+    /// A worker that takes more, in MiB, has run away
+    #[arg(long, value_name = "MIB", default_value_t = 4096)]
+    pub memory_limit: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum StoreKind {
+    Memory,
+    /// Real temporary folders
+    Folder,
+}
+
+#[derive(Args)]
+pub struct GateArgs {
+    /// Your own known findings, in place of those that ship with deltacheck
+    #[arg(long, value_name = "FILE", conflicts_with = "no_known")]
+    pub known: Option<PathBuf>,
+    /// Treat every finding as new
+    #[arg(long)]
+    pub no_known: bool,
+    /// Fail on a divergence from Delta Spark too
+    #[arg(long)]
+    pub strict: bool,
+}
+
+#[derive(Args)]
+pub struct WorkerArgs {
+    pub engine: String,
+    pub memory_limit: u64,
+    pub folder: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Shard {
+    /// Counted from 0.
+    pub index: u64,
+    pub count: u64,
+}
+
+fn shard(text: &str) -> Result<Shard, String> {
+    let numbers = text.split_once('/').and_then(|(part, count)| Some((part.parse::<u64>().ok()?, count.parse().ok()?)));
+    match numbers {
+        Some((part, count)) if (1..=count).contains(&part) => Ok(Shard { index: part - 1, count }),
+        _ => Err("give it as I/N, with I from 1 to N".to_owned()),
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let (number, unit) = text.split_at(text.find(|letter: char| letter.is_alphabetic()).unwrap_or(text.len()));
+    let seconds = match unit.to_ascii_lowercase().as_str() {
+        "ms" => Some(0.001),
+        "" | "s" => Some(1.0),
+        "m" | "min" => Some(60.0),
+        "h" => Some(3600.0),
+        _ => None,
+    };
+    let total = number.trim().parse::<f64>().ok().zip(seconds).map(|(number, seconds)| number * seconds);
+    let total = total.filter(|total| *total > 0.0 && *total < 1e9).map(Duration::from_secs_f64);
+    total.ok_or_else(|| "give a time above zero, such as 90s, 10m or 2h".to_owned())
+}

@@ -1,0 +1,5 @@
+//! One module for each kind of subcommand.
+
+mod gate;
+pub mod replay;
+pub mod run;

@@ -1,0 +1,70 @@
+//! `deltacheck replay` and `deltacheck shrink`, which run case files.
+
+use std::path::{Path, PathBuf};
+
+use deltacheck_core::{Executor, Finding};
+
+use super::gate;
+use crate::args::{EngineArgs, GateArgs, ReplayArgs, ShrinkArgs};
+use crate::campaign::{self, Ledger};
+use crate::exit::{Result, Status};
+use crate::output::{Report, print_results, say};
+use crate::worker::Launcher;
+use crate::{inputs, interrupt};
+
+pub fn replay(args: &ReplayArgs) -> Result<Status> {
+    run_files(&args.cases, &args.engine, &args.gate, args.out.as_deref(), false)
+}
+
+pub fn shrink(args: &ShrinkArgs) -> Result<Status> {
+    run_files(std::slice::from_ref(&args.case), &args.engine, &args.gate, Some(&args.out), true)
+}
+
+fn run_files(
+    paths: &[PathBuf],
+    engine: &EngineArgs,
+    gate: &GateArgs,
+    out: Option<&Path>,
+    shrinks: bool,
+) -> Result<Status> {
+    let cases = paths.iter().map(|path| inputs::case(path)).collect::<Result<Vec<_>>>()?;
+    let launcher = Launcher::new(engine)?;
+    let known = inputs::known(gate, &launcher.engine)?;
+    interrupt::listen()?;
+    let mut worker = launcher.start(&known)?;
+    let order = worker.info.float_order;
+    let report = Report::new(&worker.info, out, engine, gate);
+    let mut ledger = Ledger::new();
+    report.write(&ledger)?;
+
+    for (index, (path, case)) in (0..).zip(paths.iter().zip(&cases)).take_while(|_| !interrupt::asked()) {
+        let run = worker.execute(case, true)?;
+        ledger.count_case(case, &run);
+        let mut findings: Vec<Finding> = Vec::new();
+        for finding in run.findings(case, &known, order) {
+            let is_suspect = finding.known.is_none() && !finding.suspects(&known, order).is_empty();
+            findings.push(if shrinks {
+                campaign::shrink(finding, &mut worker, &known)?
+            } else if is_suspect {
+                // Only shrinking shows whether the failure needs the trigger.
+                let entry = campaign::shrink(finding.clone(), &mut worker, &known)?.known;
+                entry.into_iter().fold(finding, Finding::explained_by)
+            } else {
+                finding
+            });
+        }
+        let verdict = match findings.iter().any(|finding| gate::fails(finding, gate)) {
+            true => "FAILS",
+            false if findings.iter().any(|finding| finding.known.is_some()) => "known",
+            false if !findings.is_empty() => "noted",
+            false if !run.skipped.is_empty() => "partial",
+            false => "passes",
+        };
+        say(&format!("{verdict:8} {}", path.display()));
+        run.skipped.iter().for_each(|(step, cause)| say(&format!("{:8} step {} is skipped: {cause}", "", step + 1)));
+        findings.into_iter().for_each(|finding| ledger.add(ledger.sighting(finding, index)));
+    }
+    print_results(&ledger, &report, false);
+    report.write(&ledger)?;
+    gate::status(&ledger, gate)
+}

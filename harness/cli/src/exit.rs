@@ -1,0 +1,36 @@
+//! Exit statuses, and the errors that end a command.
+
+use deltacheck_core::RunError;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    NothingNew = 0,
+    Failed = 1,
+    BadInput = 2,
+    NotDone = 3,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub status: Status,
+    message: String,
+}
+
+impl Error {
+    pub fn bad_input(message: impl ToString) -> Self {
+        Self { status: Status::BadInput, message: message.to_string() }
+    }
+
+    pub fn not_done(message: impl ToString) -> Self {
+        Self { status: Status::NotDone, message: message.to_string() }
+    }
+}
+
+impl From<RunError> for Error {
+    fn from(error: RunError) -> Self {
+        Self::not_done(error)
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,57 @@
+//! Reads the files that a user gives.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use deltacheck_core::{Case, CaseError, Known};
+
+use crate::args::GateArgs;
+use crate::engines::EngineName;
+use crate::exit::{Error, Result};
+
+/// How much of a line an error shows on each side of the place.
+const CONTEXT: usize = 60;
+
+/// Stops one byte past the limit, so that a huge file is refused without being read.
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(Case::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::bad_input(format!("cannot read {}: {error}", path.display())))?;
+    Ok(bytes)
+}
+
+pub fn case(path: &Path) -> Result<Case> {
+    let bytes = read(path)?;
+    Case::from_bytes(&bytes).map_err(|error| {
+        Error::bad_input(format!("{}, {error}{}", path.display(), excerpt(&String::from_utf8_lossy(&bytes), &error)))
+    })
+}
+
+/// The line in error, with a mark under the place.
+fn excerpt(text: &str, error: &CaseError) -> String {
+    let Some(line) = text.trim_start_matches('\u{feff}').lines().nth(error.position.line as usize - 1) else {
+        return String::new();
+    };
+    let before = error.position.column as usize - 1;
+    let skipped = before.saturating_sub(CONTEXT);
+    let shown =
+        line.chars().skip(skipped).take(2 * CONTEXT).map(|letter| if letter.is_control() { ' ' } else { letter });
+    format!("\n\n    {}\n    {}^", shown.collect::<String>(), " ".repeat(before - skipped))
+}
+
+pub fn known(gate: &GateArgs, engine: &EngineName) -> Result<Known> {
+    match &gate.known {
+        _ if gate.no_known => Ok(Known::default()),
+        None => Known::parse(engine.shipped_known_findings()).map_err(Error::not_done),
+        Some(path) => {
+            let bad = |cause: &dyn std::fmt::Display| Error::bad_input(format!("{}: {cause}", path.display()));
+            let bytes = read(path)?;
+            if bytes.len() > Case::MAX_BYTES {
+                return Err(bad(&format!("a file of known findings holds at most {} MiB", Case::MAX_BYTES >> 20)));
+            }
+            Known::parse(&String::from_utf8(bytes).map_err(|error| bad(&error))?).map_err(|error| bad(&error))
+        }
+    }
+}

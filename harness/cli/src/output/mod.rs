@@ -1,0 +1,34 @@
+//! What a run shows and leaves behind. Results go to standard output, and progress to standard error.
+
+mod progress;
+mod report;
+mod text;
+
+use std::io::Write;
+
+pub use progress::Progress;
+pub use report::Report;
+pub use text::print_results;
+
+/// Unlike `println!`, it outlives a closed pipe: the report and the exit status still matter then.
+pub fn say(text: &str) {
+    drop(writeln!(std::io::stdout(), "{}", printable(text)));
+}
+
+pub fn note(text: &str) {
+    drop(writeln!(std::io::stderr(), "{}", printable(text)));
+}
+
+/// Names and messages come from files and engines, and must not drive the terminal.
+fn printable(text: &str) -> String {
+    let shown = |letter: char| {
+        if letter.is_control() && letter != '\n' { letter.escape_default().to_string() } else { letter.into() }
+    };
+    text.chars().map(shown).collect()
+}
+
+/// `1 case`, `2 cases`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,31 @@
+//! Cases run in worker processes, so that an abort, a hang or a runaway allocation in an engine is a finding and not
+//! the end of the campaign. Both ends are this same program, and speak lines of JSON that are no public format.
+
+mod process;
+mod serve;
+
+pub use process::{Launcher, Worker};
+pub use serve::serve;
+
+use deltacheck_core::{Case, EngineInfo, Known, Run, RunError};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+enum Order {
+    Avoid(Known),
+    Execute { case: Case, probes: bool },
+}
+
+#[derive(Serialize, Deserialize)]
+enum Answer {
+    Ready(EngineInfo),
+    Step(usize),
+    OutOfMemory,
+    Done(Result<Run, RunError>),
+}
+
+fn send(to: &mut impl std::io::Write, message: &impl Serialize) -> std::io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    to.write_all(&line)
+}

@@ -1,0 +1,72 @@
+//! The worker's end: runs each case that it is sent.
+
+use std::fs::File;
+use std::io::{self, BufRead};
+use std::os::fd::AsFd;
+use std::os::unix::process::parent_id;
+use std::time::Duration;
+
+use deltacheck_core::{Executor, Known, Runner, watch_panics};
+
+use super::{Answer, Order, send};
+use crate::args::WorkerArgs;
+use crate::engines;
+use crate::exit::{Error, Result, Status};
+
+pub fn serve(args: &WorkerArgs) -> Result<Status> {
+    let mut answers = private_stdout().map_err(Error::not_done)?;
+    watch_panics();
+    let mut engine = engines::start(&args.engine, args.folder.clone())?;
+    send(&mut answers, &Answer::Ready(engine.info())).map_err(Error::not_done)?;
+    watch_process(args.memory_limit, answers.try_clone().map_err(Error::not_done)?);
+
+    let mut known = Known::default();
+    for line in io::stdin().lock().lines() {
+        match serde_json::from_str(&line.map_err(Error::not_done)?).map_err(Error::not_done)? {
+            Order::Avoid(findings) => known = findings,
+            Order::Execute { case, probes } => {
+                // If the supervisor has gone, the last `send` says so.
+                let on_step = |step| drop(send(&mut answers, &Answer::Step(step)));
+                let run = Runner::new(engine.as_mut(), &known).on_step(on_step).execute(&case, probes);
+                send(&mut answers, &Answer::Done(run)).map_err(Error::not_done)?;
+            }
+        }
+    }
+    Ok(Status::NothingNew)
+}
+
+/// Takes standard output for the answers, and sends whatever an engine prints to standard error.
+fn private_stdout() -> io::Result<File> {
+    let answers = io::stdout().as_fd().try_clone_to_owned()?;
+    // SAFETY: both descriptors stay open for the life of the process.
+    if unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(answers.into())
+}
+
+/// Ends the process if it outgrows its memory, or outlives its supervisor.
+fn watch_process(limit_mib: u64, mut answers: File) {
+    let supervisor = parent_id();
+    std::thread::spawn(move || {
+        while parent_id() == supervisor {
+            if peak_memory_mib() > limit_mib {
+                drop(send(&mut answers, &Answer::OutOfMemory));
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        std::process::exit(Status::NotDone as i32);
+    });
+}
+
+fn peak_memory_mib() -> u64 {
+    // SAFETY: `rusage` is plain numbers, for which zero is valid, and `getrusage` only writes to it.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &raw mut usage);
+        usage
+    };
+    // macOS counts bytes, the others KiB.
+    u64::try_from(usage.ru_maxrss).unwrap_or(0) >> if cfg!(target_os = "macos") { 20 } else { 10 }
+}

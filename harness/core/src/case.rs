@@ -1,0 +1,105 @@
+//! A case: the steps of one test, and the SQL file that holds them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use deltacheck_model::sql::{Position, SyntaxError, parse_steps};
+use deltacheck_model::{Action, FloatOrder, History, Step, Unjudged, VersionRef};
+
+const HEADER: &str = "-- deltacheck case";
+const FORMAT: &str = "1";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Case {
+    pub steps: Vec<Step>,
+}
+
+/// What is wrong with a case file, and where.
+pub type CaseError = SyntaxError;
+
+fn error(line: usize, column: usize, cause: impl Into<String>) -> CaseError {
+    CaseError { position: Position { line: line as u64, column: column as u64 }, cause: cause.into() }
+}
+
+impl Case {
+    /// The largest case file, in bytes.
+    pub const MAX_BYTES: usize = 16 << 20;
+
+    /// Reads a case file, and refuses one whose steps make no sense together.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, CaseError> {
+        if bytes.len() > Self::MAX_BYTES {
+            return Err(error(1, 1, format!("a case file holds at most {} MiB", Self::MAX_BYTES >> 20)));
+        }
+        let text = std::str::from_utf8(bytes).map_err(|bad| {
+            let before = String::from_utf8_lossy(&bytes[..bad.valid_up_to()]);
+            let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
+            error(before.split('\n').count(), column + 1, "this is not UTF-8 text: save the file as UTF-8")
+        })?;
+        let steps = located_steps(text)?;
+        let mut history = History::new(FloatOrder::default());
+        for (position, step) in &steps {
+            match history.rehearse(step) {
+                Err(Unjudged::IllFormed(cause)) => return Err(CaseError { position: *position, cause }),
+                Err(_) => break,
+                Ok(_) => {}
+            }
+        }
+        Ok(Self { steps: steps.into_iter().map(|(_, step)| step).collect() })
+    }
+
+    /// Drops the labels that no read points at.
+    pub(crate) fn drop_idle_labels(&mut self) {
+        let travels = self.steps.iter().filter_map(|step| match &step.action {
+            Action::Select(query) => query.version.clone(),
+            _ => None,
+        });
+        let used: Vec<VersionRef> = travels.collect();
+        for step in &mut self.steps {
+            step.label.take_if(|label| !used.contains(&VersionRef::Step(label.clone())));
+        }
+    }
+}
+
+fn located_steps(text: &str) -> Result<Vec<(Position, Step)>, CaseError> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if let Some((index, line)) = text.lines().enumerate().find(|(_, line)| !line.trim().is_empty())
+        && let Some(rest) = line.trim().to_ascii_lowercase().strip_prefix(HEADER)
+        && let Some(format) = rest.split_whitespace().next()
+        && format != FORMAT
+        && format.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        return Err(error(index + 1, 1, format!("this is case format {format:.20}; this deltacheck reads {FORMAT}")));
+    }
+    let steps = parse_steps(text)?;
+    if steps.is_empty() { Err(error(1, 1, "the case has no steps")) } else { Ok(steps) }
+}
+
+/// Checks the syntax alone. [`Case::from_bytes`] also checks the sense.
+impl FromStr for Case {
+    type Err = CaseError;
+
+    fn from_str(text: &str) -> Result<Self, CaseError> {
+        Ok(Self { steps: located_steps(text)?.into_iter().map(|(_, step)| step).collect() })
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{HEADER} {FORMAT}")?;
+        self.steps.iter().try_for_each(|step| writeln!(f, "{step}"))
+    }
+}
+
+impl serde::Serialize for Case {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Case {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(|error| serde::de::Error::custom(format!("in the case, {error}")))
+    }
+}

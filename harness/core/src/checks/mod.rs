@@ -1,0 +1,26 @@
+//! The checks that follow each write, one a file.
+
+mod filtered_read;
+mod isolation;
+mod outcome;
+mod read;
+mod rows;
+mod snapshot;
+mod time_travel;
+mod trial;
+mod writer_snapshot;
+
+pub(crate) use read::judge_read;
+pub(crate) use trial::{Stop, Trial, Written};
+
+/// A check ends the case with [`Stop`] where the table is in doubt, and otherwise calls [`Trial::report`].
+pub(crate) trait Check {
+    fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop>;
+}
+
+/// These judge a write against the history before it.
+pub(crate) const OF_THE_WRITE: [&dyn Check; 3] = [&outcome::Outcome, &snapshot::Snapshot, &isolation::Isolation];
+
+/// These look at the table once the history holds the write.
+pub(crate) const OF_THE_TABLE: [&dyn Check; 3] =
+    [&writer_snapshot::WriterSnapshot, &time_travel::TimeTravel, &filtered_read::FilteredRead];

@@ -1,0 +1,20 @@
+//! Earlier versions still read as they did.
+
+use deltacheck_model::{Operation, Query};
+
+use super::{Check, Stop, Trial, Written};
+
+/// Keeps the cost of a long case in step with its length.
+const MOST_VERSIONS: usize = 8;
+
+pub(super) struct TimeTravel;
+
+impl Check for TimeTravel {
+    fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
+        // These two change what any version is read from. Other writes could harm only the one that they replace.
+        let count =
+            if matches!(written.operation, Operation::Vacuum(_) | Operation::Checkpoint) { MOST_VERSIONS } else { 1 };
+        let earlier = (0..trial.history.latest().unwrap_or(0)).rev().take(count);
+        earlier.into_iter().try_for_each(|version| trial.probe(Query::default(), Some(version)))
+    }
+}

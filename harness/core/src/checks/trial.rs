@@ -1,0 +1,175 @@
+//! The state of one case in progress, which the runner and the checks share.
+
+use deltacheck_model::{Action, Expectation, History, Operation, Query, Request, Row, Step, Unjudged, VersionRef};
+
+use super::read::judge_read;
+use super::rows::in_order;
+use crate::capability::Capability;
+use crate::case::Case;
+use crate::engine::{Engine, EngineError, EngineInfo, ErrorClass, Reading};
+use crate::facts::Facts;
+use crate::failure::Failure;
+use crate::guard::Guard;
+use crate::known::Known;
+use crate::runner::Run;
+
+/// Why a case ends early.
+pub(crate) enum Stop {
+    Failed(Box<Failure>),
+    Unjudged(Unjudged),
+    Environment(String),
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(Box::new(failure))
+    }
+}
+
+impl From<Unjudged> for Stop {
+    fn from(cause: Unjudged) -> Self {
+        Self::Unjudged(cause)
+    }
+}
+
+/// A write that has just run.
+pub(crate) struct Written<'a> {
+    pub step: &'a Step,
+    pub operation: &'a Operation,
+    /// The model's version that it started from.
+    pub start: Option<usize>,
+    pub expectation: Expectation<Request>,
+    pub reply: Result<(), EngineError>,
+    /// The table afterwards, opened afresh.
+    pub after: Result<Reading, EngineError>,
+}
+
+impl Written<'_> {
+    /// The statement's keyword, for titles.
+    pub fn keyword(&self) -> String {
+        match self.operation {
+            Operation::Append(_) => "INSERT".to_owned(),
+            Operation::Overwrite(_) => "INSERT OVERWRITE".to_owned(),
+            other => other.name().replace('-', " ").to_uppercase(),
+        }
+    }
+}
+
+/// What the engine calls one of the model's versions, and the step that made it.
+#[derive(Clone, Copy)]
+pub(crate) struct Version {
+    pub number: u64,
+    pub step: usize,
+}
+
+pub(crate) struct Trial<'a> {
+    pub engine: Guard<'a>,
+    info: EngineInfo,
+    pub case: &'a Case,
+    /// The step in progress.
+    pub index: usize,
+    pub history: History,
+    /// One for each version of `history`.
+    pub versions: Vec<Version>,
+    pub table_id: Option<String>,
+    /// What made-up reads step around. `None` switches them off.
+    probing: Option<&'a Known>,
+    pub run: Run,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(engine: &'a mut dyn Engine, case: &'a Case, probing: Option<&'a Known>) -> Self {
+        let info = engine.info();
+        Self {
+            engine: Guard::new(engine),
+            history: History::new(info.float_order),
+            info,
+            case,
+            index: 0,
+            versions: Vec::new(),
+            table_id: None,
+            probing,
+            run: Run::default(),
+        }
+    }
+
+    pub fn declares(&self, capability: Capability) -> bool {
+        self.info.capabilities.contains(&capability)
+    }
+
+    pub fn report(&mut self, failure: Failure) {
+        self.run.failures.push(failure.at(self.case, self.index));
+    }
+
+    /// Calls the engine. A panic is never a right answer, so it ends the case here.
+    pub fn call<T>(
+        &mut self,
+        call: impl FnOnce(&mut dyn Engine) -> Result<T, EngineError>,
+    ) -> Result<Result<T, EngineError>, Stop> {
+        match self.engine.call(call) {
+            Err(EngineError { class: ErrorClass::Panic, message }) => {
+                Err(Failure::new("crash", "panic", "The engine panics").error(&message).into())
+            }
+            Err(EngineError { class: ErrorClass::Environment, message }) => Err(Stop::Environment(message)),
+            reply => Ok(reply),
+        }
+    }
+
+    pub fn is_stale(&self, written: &Written<'_>) -> bool {
+        written.start != self.history.latest()
+    }
+
+    /// Whether the table has a version that the history does not.
+    pub fn has_committed(&self, after: &Reading) -> bool {
+        self.versions.last().is_none_or(|latest| after.version != latest.number)
+    }
+
+    /// The model's version that the engine calls `number`. An engine may commit several for one operation.
+    pub fn version_numbered(&self, number: u64) -> Option<usize> {
+        self.versions.iter().position(|version| version.number == number)
+    }
+
+    /// Adds a write that has passed its checks to the history. Returns whether it changed a row.
+    pub fn accept(&mut self, written: &Written<'_>) -> bool {
+        let (Ok(()), Ok(after)) = (&written.reply, &written.after) else { return false };
+        let rows: Vec<Row> = in_order(after, &after.definition.schema.names()).unwrap_or_default();
+        let changed = self.history.latest().is_some_and(|latest| !self.history.table(latest).has_rows(&rows));
+        let committed = self.has_committed(after);
+        self.history.accept(written.start, written.operation, &written.expectation.request, committed.then_some(rows));
+        if committed {
+            self.versions.push(Version { number: after.version, step: self.index });
+        }
+        self.table_id.get_or_insert_with(|| after.table_id.clone());
+        changed
+    }
+
+    /// Makes a read that the case does not hold, of the model's `version` or else of the latest.
+    pub fn probe(&mut self, mut query: Query, version: Option<usize>) -> Result<(), Stop> {
+        let (Some(known), Some(latest)) = (self.probing, self.history.latest()) else { return Ok(()) };
+        let mut witness = Case { steps: self.case.steps[..=self.index].to_vec() };
+        if let Some(step) = version.map(|version| self.versions[version].step) {
+            let label = witness.steps[step].label.get_or_insert_with(|| format!("v{step}"));
+            query.version = Some(VersionRef::Step(label.clone()));
+        }
+        let step = Step::from(Action::Select(query.clone()));
+        if !Capability::needed_by(&step, &self.history).into_iter().all(|need| self.declares(need)) {
+            return Ok(());
+        }
+        witness.steps.push(step);
+        let failure = match judge_read(self, None, &query, version.unwrap_or(latest)) {
+            Ok(verdict) => verdict.failure,
+            Err(Stop::Failed(failure)) => Some(*failure),
+            Err(Stop::Unjudged(_)) => None,
+            Err(environment) => return Err(environment),
+        };
+        // A read changes nothing, so to drop its failure is to have stepped around it, and costs less.
+        let avoided = || {
+            Facts::of(&witness, self.history.order())
+                .is_ok_and(|facts| facts.last().is_some_and(|read| known.avoids(read)))
+        };
+        if let Some(failure) = failure.filter(|_| !avoided()) {
+            self.report(Failure { witness: Some(witness), ..failure });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! What deltacheck asks of a Delta engine.
+
+use std::collections::BTreeSet;
+
+use deltacheck_model::{Definition, FloatOrder, Request, Row, Scan};
+use serde::{Deserialize, Serialize};
+
+use crate::capability::Capability;
+
+/// One engine, working on one table at a time.
+pub trait Engine {
+    fn info(&self) -> EngineInfo;
+
+    /// Drops the last case's table and writers, and picks an empty place for the next table.
+    fn begin(&mut self) -> Result<(), EngineError>;
+
+    /// Loads the latest version, and keeps it as the snapshot of `writer`.
+    fn open(&mut self, writer: &str) -> Result<(), EngineError>;
+
+    /// Runs one operation from the snapshot of `writer`, or else on a freshly opened table. After a success, the
+    /// writer holds whatever snapshot the engine left it with.
+    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError>;
+
+    fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError>;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EngineInfo {
+    pub name: String,
+    pub version: String,
+    /// What it declares, it must do.
+    pub capabilities: BTreeSet<Capability>,
+    #[serde(with = "FloatOrderFields")]
+    pub float_order: FloatOrder,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "FloatOrder")]
+struct FloatOrderFields {
+    nan_unordered: bool,
+    signed_zeros: bool,
+}
+
+/// The snapshot that a read uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source<'a> {
+    /// The table, opened afresh.
+    Latest,
+    /// The table, opened afresh at one of the engine's own version numbers.
+    Version(u64),
+    Writer(&'a str),
+}
+
+/// The answer to a read.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub version: u64,
+    pub table_id: String,
+    /// Of the whole table, whatever the projection.
+    pub definition: Definition,
+    /// The names of the values in each row, in any order.
+    pub columns: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct EngineError {
+    pub class: ErrorClass,
+    pub message: String,
+}
+
+impl EngineError {
+    pub fn new(class: ErrorClass, message: impl ToString) -> Self {
+        Self { class, message: message.to_string() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorClass {
+    /// Another writer committed first.
+    Conflict,
+    Unsupported,
+    Other,
+    Panic,
+    /// Not the engine's fault: the disk is full, say. It ends the run, and is never a finding.
+    Environment,
+}

@@ -1,0 +1,86 @@
+//! The facts of each column at a step: what it is, what it has held, and what the step does with it.
+
+use deltacheck_model::{Action, DataType, Definition, Expr, Field, Operation, Step, Value, same_name};
+
+use super::step::operator;
+use super::{Words, value};
+
+/// Adds to `held` the values that the step gives, whether or not they are stored as they are.
+pub(super) fn words(step: &Step, definition: &Definition, held: &mut [Words]) -> Vec<Words> {
+    let parts = step.action.parts();
+    let batch = parts.values.and_then(|values| values.to_batch(&definition.schema).ok());
+    let describe = |(field, held): (&Field, &mut Words)| {
+        let is_this = |name: &String| same_name(name, &field.name);
+        let mut words = declared(field, definition);
+        if let Some((batch, place)) =
+            batch.as_ref().and_then(|batch| Some((batch, batch.schema.index_of(&field.name)?)))
+        {
+            let given: Words = batch.rows.iter().flat_map(|row| value::kinds(&row[place])).collect();
+            words.extend(given.iter().map(|kind| format!("given:{kind}")));
+            held.extend(given);
+            words.extend(
+                (batch.schema.fields[place].data_type != field.data_type).then(|| "given:other-type".to_owned()),
+            );
+        }
+        for assignment in parts.assigned().filter(|assignment| is_this(&assignment.column)) {
+            let given: Words = literals(&assignment.value).flat_map(value::kinds).collect();
+            words.extend(given.iter().map(|kind| format!("given:{kind}")));
+            held.extend(given);
+        }
+        words.extend(held.iter().map(|kind| format!("holds:{kind}")));
+        parts.predicates().for_each(|predicate| filtering(predicate, field, &mut words));
+        let joined = matches!(&step.action, Action::Write(Operation::Merge { on, .. }) if mentions(on, field));
+        let roles = [
+            (parts.predicates().any(|predicate| mentions(predicate, field)), "filtered"),
+            (joined, "joined"),
+            (parts.assigned().any(|assignment| is_this(&assignment.column)), "assigned"),
+            (parts.assigned().any(|assignment| mentions(&assignment.value, field)), "computed"),
+            (parts.names.is_some_and(|names| names.iter().any(is_this)), "listed"),
+        ];
+        words.extend(roles.into_iter().filter(|(holds, _)| *holds).map(|(_, role)| role.to_owned()));
+        words
+    };
+    definition.schema.fields.iter().zip(held).map(describe).collect()
+}
+
+fn type_name(data_type: &DataType) -> String {
+    data_type.to_string().split('(').next().unwrap_or_default().to_lowercase()
+}
+
+fn declared(field: &Field, definition: &Definition) -> Words {
+    let is_odd = |letter: char| !letter.is_ascii_alphanumeric() && letter != '_';
+    let flags = [
+        (definition.is_partitioned_by(&field.name), "partition"),
+        (!field.nullable, "not-null"),
+        (field.name.chars().any(char::is_uppercase), "name:upper"),
+        (field.name.chars().any(is_odd), "name:odd"),
+    ];
+    let flags = flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned());
+    flags.chain([format!("type:{}", type_name(&field.data_type))]).collect()
+}
+
+fn mentions(expr: &Expr, field: &Field) -> bool {
+    expr.columns().any(|column| same_name(&column.name, &field.name))
+}
+
+fn literals(expr: &Expr) -> impl Iterator<Item = &Value> {
+    expr.nodes().into_iter().filter_map(|node| if let Expr::Literal(value) = node { Some(value) } else { None })
+}
+
+/// The operators above the column in a predicate, and the literals that they take.
+fn filtering(predicate: &Expr, field: &Field, words: &mut Words) {
+    for node in predicate.nodes().into_iter().filter(|node| mentions(node, field)) {
+        words.extend(operator(node).map(|name| format!("under:{name}")));
+        for operand in node.operands() {
+            if let Expr::Literal(literal) = operand {
+                words.extend(value::kinds(literal).into_iter().map(|kind| format!("against:{kind}")));
+                let own = literal
+                    .literal_type()
+                    .filter(|own| !literal.is_null() && !(own.is_integer() && field.data_type.is_integer()));
+                if own.is_some_and(|own| type_name(&own) != type_name(&field.data_type)) {
+                    words.insert("against:other-type".to_owned());
+                }
+            }
+        }
+    }
+}

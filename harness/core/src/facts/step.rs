@@ -1,0 +1,81 @@
+//! The facts of a step as a whole.
+
+use deltacheck_model::{Action, BinaryOp, Clause, Definition, Expr, Operation, Outcomes, Step, Table, Then, When};
+
+use super::Words;
+
+pub(super) fn words(
+    step: &Step,
+    definition: &Definition,
+    before: Option<&Table>,
+    outcomes: Option<&Outcomes>,
+) -> Words {
+    let parts = step.action.parts();
+    let mut flags = vec![
+        (true, step.action.name()),
+        (step.writer.is_some(), "writer"),
+        (!definition.partition_by.is_empty(), "partitioned"),
+        (before.is_some_and(|table| table.rows.is_empty()), "empty-table"),
+        (parts.predicates().next().is_some(), "filter"),
+        (parts.predicates().any(|predicate| predicate.columns().next().is_none()), "constant-filter"),
+        (parts.values.is_some_and(|values| values.rows.is_empty()), "no-rows"),
+        (
+            parts.values.is_some_and(|values| values.columns.iter().any(|names| *names != definition.schema.names())),
+            "other-columns",
+        ),
+    ];
+    match &step.action {
+        Action::Write(Operation::Merge { clauses, .. }) => flags.extend(clauses.iter().flat_map(clause_flags)),
+        Action::Write(Operation::Optimize { z_order, .. }) => flags.push((!z_order.is_empty(), "z-order")),
+        Action::Write(Operation::Vacuum(vacuum)) => flags.extend([
+            (vacuum.lite, "lite"),
+            (vacuum.dry_run, "dry-run"),
+            (vacuum.ends_retention(definition), "no-retention"),
+        ]),
+        Action::Select(query) => {
+            flags.extend([(query.columns.is_some(), "projection"), (query.version.is_some(), "time-travel")]);
+        }
+        _ => {}
+    }
+    let mut words: Words = flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned()).collect();
+    words.extend(definition.properties.iter().map(|(key, value)| format!("property:{key}={value}")));
+    words.extend(outcomes.iter().flat_map(|each| &each.refusal).map(|refusal| format!("refusal:{}", refusal.rule)));
+    words.extend(parts.predicates().flat_map(Expr::nodes).filter_map(operator).map(|name| format!("filter:{name}")));
+    let computed = parts.assigned().flat_map(|assignment| assignment.value.nodes());
+    words.extend(computed.filter_map(operator).map(|name| format!("set:{name}")));
+    words
+}
+
+fn clause_flags(clause: &Clause) -> [(bool, &'static str); 3] {
+    let kind = match (clause.when, clause.then == Then::Delete) {
+        (When::Matched, false) => "matched-update",
+        (When::Matched, true) => "matched-delete",
+        (When::NotMatched, _) => "not-matched-insert",
+        (When::NotMatchedBySource, false) => "by-source-update",
+        (When::NotMatchedBySource, true) => "by-source-delete",
+    };
+    [(true, kind), (clause.condition.is_some(), "clause-condition"), (clause.then == Then::SetAll, "star")]
+}
+
+/// The word for a node, unless it is a column or a plain literal.
+pub(super) fn operator(node: &Expr) -> Option<&'static str> {
+    Some(match node {
+        Expr::Literal(value) if value.is_null() => "null",
+        Expr::Not(_) => "not",
+        Expr::Binary(_, BinaryOp::And, _) => "and",
+        Expr::Binary(_, BinaryOp::Or, _) => "or",
+        Expr::Binary(_, BinaryOp::Equal, _) => "equal",
+        Expr::Binary(_, BinaryOp::NotEqual, _) => "not-equal",
+        Expr::Binary(_, BinaryOp::NullSafeEqual, _) => "null-safe",
+        Expr::Binary(_, op, _) if !op.is_arithmetic() => "range",
+        Expr::Binary(..) | Expr::Negate(_) => "arithmetic",
+        Expr::IsNull { .. } => "is-null",
+        Expr::In { negated: false, .. } => "in",
+        Expr::In { .. } => "not-in",
+        Expr::Between { .. } => "between",
+        Expr::Cast(..) => "cast",
+        Expr::Coalesce(_) => "coalesce",
+        Expr::Case { .. } => "case",
+        _ => return None,
+    })
+}

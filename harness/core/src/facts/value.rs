@@ -1,0 +1,57 @@
+//! The kinds of edge that a value sits on.
+
+use deltacheck_model::Value;
+use deltacheck_model::calendar::MICROS_PER_DAY;
+
+/// A double holds every number of this many digits.
+const DOUBLE_DIGITS: u32 = 15;
+/// The shortest prefix to which engines cut statistics.
+const STATISTICS_PREFIX: usize = 32;
+
+/// A value that is not NULL is also of the kind `value`.
+pub(super) fn kinds(value: &Value) -> Vec<String> {
+    let many_digits = |number: i128| (number.unsigned_abs() >= 10u128.pow(DOUBLE_DIGITS), "many-digits");
+    let flags = match value {
+        Value::Null => return vec!["null".to_owned()],
+        Value::Int(number) => vec![(*number < 0, "negative"), many_digits((*number).into())],
+        Value::Decimal(number) => vec![(number.unscaled < 0, "negative"), many_digits(number.unscaled)],
+        Value::String(text) => bytes(text.as_bytes()),
+        Value::Binary(binary) => bytes(binary),
+        Value::Date(days) => time(i64::from(*days).saturating_mul(MICROS_PER_DAY)),
+        Value::Timestamp(micros) | Value::TimestampNtz(micros) => time(*micros),
+        other => other.as_floating().map(floating).unwrap_or_default(),
+    };
+    flags.into_iter().chain([(true, "value")]).filter(|(holds, _)| *holds).map(|(_, kind)| kind.to_owned()).collect()
+}
+
+fn floating(number: f64) -> Vec<(bool, &'static str)> {
+    vec![
+        (number.is_nan(), "nan"),
+        (number.is_infinite(), "infinity"),
+        (number == 0.0, "zero"),
+        (number == 0.0 && number.is_sign_negative(), "negative-zero"),
+        (number < 0.0, "negative"),
+        (number.is_finite() && number != 0.0 && !(1e-15..1e15).contains(&number.abs()), "extreme"),
+    ]
+}
+
+fn bytes(bytes: &[u8]) -> Vec<(bool, &'static str)> {
+    vec![
+        (bytes.is_empty(), "empty"),
+        (bytes.len() > STATISTICS_PREFIX, "long"),
+        (!bytes.is_ascii(), "non-ascii"),
+        (bytes.contains(&b' '), "space"),
+        (bytes.contains(&b'\''), "quote"),
+        (bytes.iter().any(u8::is_ascii_control), "control"),
+        (bytes.iter().any(u8::is_ascii_punctuation), "punctuation"),
+        (bytes.eq_ignore_ascii_case(b"null") || bytes == b"__HIVE_DEFAULT_PARTITION__", "null-word"),
+    ]
+}
+
+fn time(micros: i64) -> Vec<(bool, &'static str)> {
+    vec![
+        (micros < 0, "before-1970"),
+        (micros.checked_mul(1000).is_none(), "beyond-nanoseconds"),
+        (micros % 1000 != 0, "sub-millisecond"),
+    ]
+}

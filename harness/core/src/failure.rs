@@ -1,0 +1,146 @@
+//! One mismatch between an engine and the model, as a check saw it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::case::Case;
+
+/// How many words of an error message tell it from others.
+const ERROR_WORDS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// Breaks the protocol or SQL.
+    Violation,
+    /// Differs from Delta Spark where neither the protocol nor SQL decides.
+    Divergence,
+    /// Correct, but poor.
+    Advisory,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Violation => "violation",
+            Self::Divergence => "divergence",
+            Self::Advisory => "advisory",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Blame {
+    Writer,
+    Reader,
+    Unknown,
+}
+
+/// What shrinking keeps. It holds no path, id or value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Signature {
+    pub severity: Severity,
+    pub check: String,
+    pub rule: String,
+    pub operation: String,
+    /// The plain words of the engine's error, if there was one.
+    pub error: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failure {
+    pub signature: Signature,
+    pub title: String,
+    /// A diff of rows, or the engine's own message.
+    pub detail: String,
+    pub blame: Blame,
+    /// Counted from 0.
+    pub step: usize,
+    /// Where a read that the checks made up has failed: the case, ending with that read as a step of its own.
+    pub witness: Option<Case>,
+}
+
+impl Failure {
+    /// A violation. The runner fills in the step and the operation.
+    pub fn new(check: &str, rule: &str, title: impl Into<String>) -> Self {
+        let signature = Signature {
+            severity: Severity::Violation,
+            check: check.to_owned(),
+            rule: rule.to_owned(),
+            operation: String::new(),
+            error: String::new(),
+        };
+        Self { signature, title: title.into(), detail: String::new(), blame: Blame::Unknown, step: 0, witness: None }
+    }
+
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.signature.severity = severity;
+        self
+    }
+
+    pub fn blame(mut self, blame: Blame) -> Self {
+        self.blame = blame;
+        self
+    }
+
+    pub fn detail(mut self, detail: impl Into<String>) -> Self {
+        self.detail = detail.into();
+        self
+    }
+
+    /// Attaches an engine's message.
+    pub fn error(mut self, message: &str) -> Self {
+        self.signature.error = plain_words(message);
+        self.detail(message)
+    }
+
+    /// Places the failure at a step of `case`.
+    pub fn at(mut self, case: &Case, step: usize) -> Self {
+        self.step = step;
+        let failing = self.witness.as_ref().map_or(case.steps.get(step), |witness| witness.steps.last());
+        failing.map_or("", |step| step.action.name()).clone_into(&mut self.signature.operation);
+        self
+    }
+}
+
+/// The first line of a message without what varies from case to case: anything quoted or bracketed, and any word
+/// that is not plain lower-case prose.
+fn plain_words(message: &str) -> String {
+    let mut prose = String::new();
+    let mut closers: Vec<char> = Vec::new();
+    let mut previous = ' ';
+    // DataFusion puts the rule that failed on the first line, and the cause after it.
+    let message = message.rsplit("caused by\n").next().unwrap_or(message);
+    for letter in message.lines().next().unwrap_or_default().chars() {
+        match letter {
+            _ if closers.last() == Some(&letter) => drop(closers.pop()),
+            '\'' | '"' | '`' if closers.is_empty() && !previous.is_alphabetic() => closers.push(letter),
+            '(' => closers.push(')'),
+            '[' => closers.push(']'),
+            '{' => closers.push('}'),
+            _ if closers.is_empty() => prose.push(letter),
+            _ => {}
+        }
+        previous = letter;
+    }
+    let words = prose.split_whitespace().map(|word| word.trim_end_matches([':', ',', '.', ';']));
+    let plain = words.filter(|word| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase()));
+    plain.filter(|word| *word != "error").take(ERROR_WORDS).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plain_words;
+
+    #[test]
+    fn messages_that_differ_in_values_alone_have_the_same_words() {
+        let one = plain_words("Cast error: can't cast 'a (b' to Int32 in p=1/part-0.parquet (row 3)\nmore");
+        assert_eq!(one, "cast to in");
+        assert_eq!(one, plain_words("Cast error: can't cast '7' to Decimal128(9, 2) in part-9.parquet (row 1)"));
+        assert_ne!(one, plain_words("Cast error: overflow in Int32"));
+    }
+}

@@ -1,0 +1,86 @@
+//! A failure made fit to report: shrunk, replayed, named, and told apart from the known ones.
+
+use deltacheck_model::FloatOrder;
+
+use crate::case::Case;
+use crate::facts::Facts;
+use crate::failure::Failure;
+use crate::fingerprint::{digest, fingerprint, needs};
+use crate::known::{Known, KnownFinding};
+use crate::runner::{Executor, RunError};
+use crate::shrink::Shrinker;
+
+/// How often a shrunk case is run again before it is reported.
+const REPLAYS: usize = 3;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub fingerprint: String,
+    /// It ends with the step that fails.
+    pub case: Case,
+    pub failure: Failure,
+    /// Of the step that fails.
+    pub facts: Facts,
+    /// The entry that explains it.
+    pub known: Option<KnownFinding>,
+    /// The steps of the case in which it was first seen.
+    pub original_steps: usize,
+    /// Whether a replay of `case` has passed.
+    pub flaky: bool,
+}
+
+impl Finding {
+    /// Takes a failure as it is.
+    pub fn unshrunk(case: &Case, failure: &Failure, order: FloatOrder) -> Self {
+        let mut failure = failure.clone();
+        let witness = failure.witness.take();
+        let original_steps = witness.as_ref().map_or(0, |witness| witness.steps.len()).max(case.steps.len());
+        let case =
+            witness.unwrap_or_else(|| Case { steps: case.steps.iter().take(failure.step + 1).cloned().collect() });
+        failure.step = case.steps.len() - 1;
+        let facts = Facts::of(&case, order).unwrap_or_default().pop().unwrap_or_default();
+        let fingerprint = fingerprint(&failure.signature, &facts);
+        Self { fingerprint, case, failure, facts, known: None, original_steps, flaky: false }
+    }
+
+    /// Shrinks the case until no part of it can go, or until `stop` says so.
+    ///
+    /// It is known if an entry's trigger is still in it then: every way of taking the trigger out made the failure go
+    /// away. Shrinking never brings a trigger in.
+    pub fn shrink(
+        self,
+        executor: &mut dyn Executor,
+        known: &Known,
+        order: FloatOrder,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Self, RunError> {
+        let mut shrinker = Shrinker::new(executor, known, order, self.case, self.failure);
+        shrinker.shrink(stop)?;
+        let mut flaky = false;
+        for _ in 0..REPLAYS {
+            flaky |= !stop() && !shrinker.replays()?;
+        }
+        let shrunk = Self::unshrunk(&shrinker.case, &shrinker.failure, order);
+        let entry = shrunk.suspects(known, order).first().filter(|_| !stop()).map(|entry| (*entry).clone());
+        let finding = Self { original_steps: self.original_steps, flaky, ..shrunk };
+        Ok(entry.into_iter().fold(finding, Self::explained_by))
+    }
+
+    /// The entries that could explain it. Only shrinking tells whether one does.
+    pub fn suspects<'a>(&self, known: &'a Known, order: FloatOrder) -> Vec<&'a KnownFinding> {
+        known.suspects(&self.failure, &Facts::of(&self.case, order).unwrap_or_default())
+    }
+
+    pub fn explained_by(self, entry: KnownFinding) -> Self {
+        Self { fingerprint: digest(&entry.id), known: Some(entry), ..self }
+    }
+
+    /// Whether `other`, not yet shrunk, fails in the same way and has all that this one needs.
+    pub fn accounts_for(&self, other: &Self) -> bool {
+        self.failure.signature == other.failure.signature && needs(&self.facts).is_subset(&needs(&other.facts))
+    }
+
+    pub fn title(&self) -> &str {
+        self.known.as_ref().map_or(&self.failure.title, |entry| &entry.title)
+    }
+}

@@ -1,0 +1,75 @@
+//! MERGE: a source whose keys collide with the table's, and clauses of every kind.
+
+use deltacheck_model::{BinaryOp, Clause, Expr, Operation, Row, Side, Then, When};
+
+use super::scene::{Operand, Scene, operands};
+
+impl Scene<'_, '_, '_> {
+    pub fn merge(&mut self) -> Operation {
+        let count = self.dice.weighted(&[(3, 1), (1, 2)]);
+        let keys = self.dice.several((0..self.fields().len()).collect(), count);
+        let rows = self.source_rows(&keys);
+        let target = self.operands(Some(Side::Target));
+        let source = operands(Some(Side::Source), self.fields(), &rows);
+        let both = [target.clone(), source.clone()].concat();
+
+        let mut terms: Vec<Expr> = keys.iter().map(|key| self.join(&target[*key], &source[*key], &both)).collect();
+        // A term on the table alone is how people help an engine to skip files.
+        let extra = self.dice.pick(&[&target, &target, &source, &both]);
+        terms.extend(self.filter(25, extra));
+        let connective = if self.dice.percent(self.swarm.compound / 4) { BinaryOp::Or } else { BinaryOp::And };
+        let on = terms.into_iter().reduce(|left, right| Expr::binary(left, connective, right)).unwrap_or(Expr::NULL);
+
+        let mut clauses = Vec::new();
+        for (when, operands, usual) in
+            [(When::Matched, &both, 6), (When::NotMatched, &source, 5), (When::NotMatchedBySource, &target, 1)]
+        {
+            let count = self.dice.weighted(&[(usual, 1), (3, 0), (1, 2), (1, usual.min(3))]);
+            clauses.extend((1..=count).map(|place| self.clause(when, operands, place == count)));
+        }
+        if clauses.is_empty() {
+            clauses.push(self.clause(When::Matched, &both, true));
+        }
+        let mut values = self.spell(&rows);
+        values.columns.get_or_insert_with(|| self.table.definition.schema.names());
+        Operation::Merge { source: values, on, clauses }
+    }
+
+    fn source_rows(&mut self, keys: &[usize]) -> Vec<Row> {
+        let mut rows = self.rows();
+        for row in &mut rows {
+            if let Some(partner) = self.dice.pick_some(&self.table.rows).filter(|_| self.dice.percent(55)) {
+                keys.iter().for_each(|key| row[*key] = partner[*key].clone());
+            }
+        }
+        if !self.dice.percent(25) {
+            let mut seen = std::collections::BTreeSet::new();
+            rows.retain(|row| seen.insert(keys.iter().map(|key| row[*key].clone()).collect::<Row>()));
+        }
+        rows
+    }
+
+    fn join(&mut self, target: &Operand, source: &Operand, both: &[Operand]) -> Expr {
+        let any = self.dice.pick(&BinaryOp::COMPARISONS);
+        let op = self.dice.weighted(&[(7, BinaryOp::Equal), (2, BinaryOp::NullSafeEqual), (1, any)]);
+        let mut side = |operand: &Operand| {
+            let computed = self.dice.percent(self.swarm.computed / 3);
+            if computed { self.computed(operand, both).expr } else { operand.expr.clone() }
+        };
+        let (left, right) = (side(target), side(source));
+        if self.dice.percent(25) { Expr::binary(right, op, left) } else { Expr::binary(left, op, right) }
+    }
+
+    fn clause(&mut self, when: When, operands: &[Operand], last: bool) -> Clause {
+        let condition = if last { self.filter(30, operands) } else { Some(self.predicate(operands)) };
+        let all = self.fields().len();
+        let some = self.dice.between(1, all);
+        let then = match (when, self.dice.below(10)) {
+            (When::Matched | When::NotMatched, 0..=3) => Then::SetAll,
+            (When::NotMatched, 4..=7) => Then::Set(self.assignments(all, operands)),
+            (When::Matched, 4..=5) | (When::NotMatchedBySource, 0..=4) => Then::Delete,
+            _ => Then::Set(self.assignments(some, operands)),
+        };
+        Clause { when, condition, then }
+    }
+}

@@ -1,0 +1,95 @@
+//! The one generator of cases. It reads plain bytes, so a seed, proptest and a fuzzer can all drive it.
+
+mod actions;
+mod definition;
+mod dice;
+mod exprs;
+mod merge;
+mod scene;
+mod script;
+mod spoil;
+mod swarm;
+mod values;
+
+use std::fmt;
+use std::str::FromStr;
+
+use arbitrary::Unstructured;
+use proptest::prelude::{Strategy, any};
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use crate::case::Case;
+use crate::engine::EngineInfo;
+use crate::known::Known;
+use dice::Dice;
+use script::Script;
+
+/// Enough for the longest case.
+const BYTES_A_CASE: usize = 24 << 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Profile {
+    /// Draws from all the others.
+    #[default]
+    Default,
+    /// One writer at a time.
+    Serial,
+    /// Writers that commit from old snapshots.
+    Writers,
+}
+
+impl Profile {
+    const NAMES: [(&str, Self); 3] = [("default", Self::Default), ("serial", Self::Serial), ("writers", Self::Writers)];
+}
+
+impl FromStr for Profile {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found
+            .map(|(_, profile)| *profile)
+            .ok_or_else(|| format!("the profiles are {}", Self::NAMES.map(|each| each.0).join(", ")))
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(Self::NAMES.iter().find(|(_, profile)| profile == self).map_or("", |(name, _)| name))
+    }
+}
+
+/// Makes cases that an engine declares it can run, and that step around the triggers of its known findings.
+#[derive(Clone, Debug)]
+pub struct Generator {
+    engine: EngineInfo,
+    profile: Profile,
+    known: Known,
+}
+
+impl Generator {
+    pub fn new(engine: EngineInfo, profile: Profile, known: Known) -> Self {
+        Self { engine, profile, known }
+    }
+
+    /// Any bytes give a case. It is empty only if known findings rule out every table that was tried.
+    pub fn arbitrary(&self, bytes: &mut Unstructured<'_>) -> Case {
+        Script::write(self, Dice(bytes))
+    }
+
+    /// Case `index` of the campaign `seed`, whatever other cases are made.
+    pub fn case(&self, seed: u64, index: u64) -> Case {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        random.set_stream(index);
+        let mut bytes = vec![0; BYTES_A_CASE];
+        random.fill_bytes(&mut bytes);
+        self.arbitrary(&mut Unstructured::new(&bytes))
+    }
+
+    /// Cases for proptest. They do not shrink by proptest's means: [`crate::Finding::shrink`] does that.
+    pub fn strategy(self) -> impl Strategy<Value = Case> {
+        any::<u64>().no_shrink().prop_map(move |seed| self.case(seed, 0))
+    }
+}

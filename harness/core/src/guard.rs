@@ -1,0 +1,58 @@
+//! Stands between the runner and an engine: times each call, and turns a panic into an error.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::engine::{Engine, EngineError, ErrorClass};
+
+static IN_ENGINE: AtomicBool = AtomicBool::new(false);
+static FIRST_PANIC: Mutex<Option<String>> = Mutex::new(None);
+
+/// Also catches panics on an engine's other threads, which can reach the caller as plain errors or not at all.
+///
+/// It sets the process's panic hook, so it suits a process that runs one engine at a time.
+pub fn watch_panics() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !IN_ENGINE.load(Ordering::SeqCst) {
+            return report(info);
+        }
+        // The folders above a crate differ from one machine to the next.
+        let file = info.location().map(|place| format!("{}:{}", within_crate(place.file()), place.line()));
+        let message = format!("{}\nat {}", info.payload_as_str().unwrap_or("no message"), file.unwrap_or_default());
+        FIRST_PANIC.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(message);
+    }));
+}
+
+fn within_crate(path: &str) -> &str {
+    let folder = path.rfind("/src/").and_then(|source| path[..source].rfind('/'));
+    folder.map_or(path, |slash| &path[slash + 1..])
+}
+
+pub(crate) struct Guard<'a> {
+    engine: &'a mut dyn Engine,
+    pub spent: Duration,
+}
+
+impl<'a> Guard<'a> {
+    pub fn new(engine: &'a mut dyn Engine) -> Self {
+        Self { engine, spent: Duration::ZERO }
+    }
+
+    pub fn call<T>(&mut self, call: impl FnOnce(&mut dyn Engine) -> Result<T, EngineError>) -> Result<T, EngineError> {
+        let start = Instant::now();
+        IN_ENGINE.store(true, Ordering::SeqCst);
+        let result = panic::catch_unwind(AssertUnwindSafe(|| call(self.engine)));
+        IN_ENGINE.store(false, Ordering::SeqCst);
+        self.spent += start.elapsed();
+        if let Some(message) = FIRST_PANIC.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            return Err(EngineError::new(ErrorClass::Panic, message));
+        }
+        result.unwrap_or_else(|payload| {
+            let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+            Err(EngineError::new(ErrorClass::Panic, message.unwrap_or("no message")))
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! How a known finding says what it looks like, and what sets it off.
+
+use serde::{Deserialize, Serialize};
+
+use crate::facts::{Facts, Words};
+use crate::failure::Failure;
+
+/// A pattern over signatures. Each field may list alternatives, as `a|b`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Symptom {
+    check: String,
+    rule: String,
+    operation: Option<String>,
+    /// A part of the engine's message.
+    error: Option<String>,
+}
+
+impl Symptom {
+    pub fn matches(&self, failure: &Failure) -> bool {
+        let signature = &failure.signature;
+        let among = |alternatives: &str, word: &str| alternatives.split('|').any(|each| each == word);
+        among(&self.check, &signature.check)
+            && among(&self.rule, &signature.rule)
+            && self.operation.as_ref().is_none_or(|operations| among(operations, &signature.operation))
+            && self.error.as_ref().is_none_or(|parts| parts.split('|').any(|part| failure.detail.contains(part)))
+    }
+}
+
+/// Facts that all hold at one step. A term is `a`, `a|b` for either, or `!a|b` for neither.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Trigger {
+    #[serde(default)]
+    step: Vec<String>,
+    /// These hold of one and the same column.
+    #[serde(default)]
+    column: Vec<String>,
+}
+
+impl Trigger {
+    pub fn is_empty(&self) -> bool {
+        self.step.iter().chain(&self.column).all(|term| term.starts_with('!'))
+    }
+
+    pub fn holds(&self, facts: &Facts) -> bool {
+        all_hold(&self.step, &facts.step) && facts.columns.iter().any(|column| all_hold(&self.column, column))
+    }
+}
+
+fn all_hold(terms: &[String], words: &Words) -> bool {
+    let any_holds = |alternatives: &str| alternatives.split('|').any(|word| words.contains(word));
+    terms.iter().all(|term| term.strip_prefix('!').map_or_else(|| any_holds(term), |negated| !any_holds(negated)))
+}

@@ -1,0 +1,162 @@
+//! Runs a case on an engine and on the model, step by step, with the checks in between.
+
+use deltacheck_model::{Action, FloatOrder, Operation, Scan, Step, Unjudged};
+use serde::{Deserialize, Serialize};
+
+use crate::capability::Capability;
+use crate::case::Case;
+use crate::checks::{self, Stop, Trial, Written};
+use crate::engine::{Engine, Source};
+use crate::failure::Failure;
+use crate::finding::Finding;
+use crate::known::Known;
+use crate::tally::Tally;
+
+/// What happened to one case.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    /// In the order seen. The case ends at the first that leaves the table in doubt.
+    pub failures: Vec<Failure>,
+    pub tally: Tally,
+    pub engine_seconds: f64,
+    /// Each step that was skipped, counted from 0, and why.
+    pub skipped: Vec<(usize, String)>,
+}
+
+impl Run {
+    /// The run of a case whose engine took its process down at `step`.
+    pub fn crashed(case: &Case, step: usize, failure: Failure) -> Self {
+        let mut run = Self { failures: vec![failure.at(case, step)], ..Self::default() };
+        case.steps.iter().take(step + 1).for_each(|step| run.tally.of(step.action.name()).ran += 1);
+        run
+    }
+
+    /// One unshrunk finding for each signature. A harmless known finding needs no shrinking, and is marked here.
+    pub fn findings(&self, case: &Case, known: &Known, order: FloatOrder) -> Vec<Finding> {
+        let mut failures: Vec<&Failure> = self.failures.iter().collect();
+        // A read that the case holds speaks for one that a check made up.
+        failures.sort_by_key(|failure| failure.witness.is_some());
+        let mut findings: Vec<Finding> = Vec::new();
+        for finding in failures.into_iter().map(|failure| Finding::unshrunk(case, failure, order)) {
+            let mut harmless = known.findings.iter().filter(|entry| entry.harmless);
+            let entry =
+                harmless.find(|entry| entry.shows_as(&finding.failure) && entry.is_triggered_by(&finding.facts));
+            let finding = entry.cloned().into_iter().fold(finding, Finding::explained_by);
+            let repeats = |other: &Finding| {
+                other.failure.signature == finding.failure.signature && other.known.is_some() == finding.known.is_some()
+            };
+            if !findings.iter().any(repeats) {
+                findings.push(finding);
+            }
+        }
+        findings
+    }
+}
+
+/// The case could not be run, through no fault of the engine.
+#[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
+#[error("{0}")]
+pub struct RunError(pub String);
+
+/// Runs cases: in this process, or in one that can crash without ending the campaign.
+pub trait Executor {
+    /// With `probes`, the checks add filtered reads and time travel of their own after each write.
+    fn execute(&mut self, case: &Case, probes: bool) -> Result<Run, RunError>;
+}
+
+/// Runs cases in this process.
+pub struct Runner<'a> {
+    engine: &'a mut dyn Engine,
+    known: &'a Known,
+    on_step: Box<dyn FnMut(usize) + 'a>,
+}
+
+impl<'a> Runner<'a> {
+    /// The reads that the checks make up step around the triggers of `known`.
+    pub fn new(engine: &'a mut dyn Engine, known: &'a Known) -> Self {
+        Self { engine, known, on_step: Box::new(|_| {}) }
+    }
+
+    /// Calls `on_step` before each step, so that a supervisor can tell where an abort or a hang happened.
+    pub fn on_step(mut self, on_step: impl FnMut(usize) + 'a) -> Self {
+        self.on_step = Box::new(on_step);
+        self
+    }
+}
+
+impl Executor for Runner<'_> {
+    fn execute(&mut self, case: &Case, probes: bool) -> Result<Run, RunError> {
+        let mut trial = Trial::new(self.engine, case, probes.then_some(self.known));
+        trial.engine.call(|engine| engine.begin()).map_err(|error| RunError(error.message))?;
+        for (index, step) in case.steps.iter().enumerate() {
+            (self.on_step)(index);
+            trial.index = index;
+            match take(&mut trial, step) {
+                Ok(()) => trial.history.finish(step),
+                Err(Stop::Failed(failure)) => {
+                    trial.report(*failure);
+                    break;
+                }
+                Err(Stop::Unjudged(cause)) => {
+                    skip(&mut trial, step, format!("{cause}; the case ends here"));
+                    break;
+                }
+                Err(Stop::Environment(cause)) => return Err(RunError(cause)),
+            }
+        }
+        trial.run.engine_seconds = trial.engine.spent.as_secs_f64();
+        Ok(trial.run)
+    }
+}
+
+fn skip(trial: &mut Trial<'_>, step: &Step, cause: String) {
+    trial.run.tally.of(step.action.name()).skipped += 1;
+    trial.run.skipped.push((trial.index, cause));
+}
+
+fn take(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
+    if let Some(lacking) = Capability::needed_by(step, &trial.history).into_iter().find(|need| !trial.declares(*need)) {
+        skip(trial, step, format!("the engine does not declare {lacking:?}"));
+        return Ok(());
+    }
+    let start = trial.history.start(step)?;
+    match (&step.action, start) {
+        (Action::Write(operation), _) => write(trial, step, operation, start),
+        (Action::Select(query), Some(version)) => {
+            let verdict = checks::judge_read(trial, step.writer.as_deref(), query, version)?;
+            count(trial, step, verdict.refused);
+            verdict.failure.into_iter().for_each(|failure| trial.report(failure));
+            Ok(())
+        }
+        (Action::Open(writer), Some(version)) => {
+            let reply = trial.call(|engine| engine.open(writer));
+            count(trial, step, !matches!(reply, Ok(Ok(()))));
+            reply?
+                .map_err(|error| Failure::new("outcome", "fails", "The table does not open").error(&error.message))?;
+            trial.history.hold(writer, version);
+            Ok(())
+        }
+        _ => Err(Unjudged::IllFormed("the runner does not know this step".to_owned()).into()),
+    }
+}
+
+fn count(trial: &mut Trial<'_>, step: &Step, refused: bool) {
+    let counts = trial.run.tally.of(step.action.name());
+    counts.ran += 1;
+    counts.refused += u64::from(refused);
+}
+
+fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Option<usize>) -> Result<(), Stop> {
+    let expectation = trial.history.expect(start, operation)?;
+    let reply = trial.call(|engine| engine.write(step.writer.as_deref(), &expectation.request));
+    count(trial, step, !matches!(reply, Ok(Ok(()))));
+    let reply = reply?;
+    let after = trial.call(|engine| engine.read(Source::Latest, &Scan::default()))?;
+    let written = Written { step, operation, start, expectation, reply, after };
+
+    checks::OF_THE_WRITE.iter().try_for_each(|check| check.check(trial, &written))?;
+    if trial.accept(&written) {
+        trial.run.tally.of(step.action.name()).changed += 1;
+    }
+    checks::OF_THE_TABLE.iter().try_for_each(|check| check.check(trial, &written))
+}

@@ -1,0 +1,131 @@
+//! Makes a failing case as small and as plain as it can be while it fails in the same way.
+
+mod columns;
+mod exprs;
+mod steps;
+mod values;
+
+use std::collections::HashSet;
+
+use deltacheck_model::FloatOrder;
+
+use crate::case::Case;
+use crate::facts::Facts;
+use crate::failure::Failure;
+use crate::known::Known;
+use crate::runner::{Executor, RunError};
+
+/// The most runs of the engine for one case.
+const MOST_RUNS: usize = 3000;
+
+/// Lists cases that are one edit simpler, the boldest edits first.
+type Pass = fn(&Case, FloatOrder) -> Vec<Case>;
+
+const PASSES: [Pass; 10] = [
+    steps::drop_steps,
+    steps::replace_history,
+    steps::drop_options,
+    columns::drop_columns,
+    steps::drop_rows,
+    exprs::simplify,
+    columns::simplify_definition,
+    columns::simplify_types,
+    values::simplify,
+    columns::rename,
+];
+
+pub(crate) struct Shrinker<'a> {
+    executor: &'a mut dyn Executor,
+    known: &'a Known,
+    order: FloatOrder,
+    pub case: Case,
+    pub failure: Failure,
+    /// No case is run twice, so shrinking cannot go round in circles.
+    tried: HashSet<String>,
+}
+
+impl<'a> Shrinker<'a> {
+    pub fn new(
+        executor: &'a mut dyn Executor,
+        known: &'a Known,
+        order: FloatOrder,
+        case: Case,
+        failure: Failure,
+    ) -> Self {
+        Self { executor, known, order, tried: HashSet::from([case.to_string()]), case, failure }
+    }
+
+    pub fn shrink(&mut self, stop: &dyn Fn() -> bool) -> Result<(), RunError> {
+        // Edits that take a trigger out go first, so that a new bug is not dropped in favour of an old one beside it.
+        while !self.suspects(&self.case).unwrap_or_default().is_empty() && self.round(true, stop)? {}
+        while self.round(false, stop)? {}
+        Ok(())
+    }
+
+    pub fn replays(&mut self) -> Result<bool, RunError> {
+        Ok(self.failure_of(&self.case.clone())?.is_some())
+    }
+
+    /// Tries every edit once. Returns whether any was kept.
+    fn round(&mut self, only_without_triggers: bool, stop: &dyn Fn() -> bool) -> Result<bool, RunError> {
+        let mut progress = false;
+        for pass in PASSES {
+            let mut next = 0;
+            'edits: loop {
+                let present = self.suspects(&self.case).unwrap_or_default();
+                for mut candidate in pass(&self.case, self.order).into_iter().skip(next) {
+                    if stop() || self.tried.len() > MOST_RUNS {
+                        return Ok(false);
+                    }
+                    candidate.drop_idle_labels();
+                    let fits = self.suspects(&candidate).is_some_and(|suspects| {
+                        suspects.iter().all(|id| present.contains(id))
+                            && (!only_without_triggers || suspects.len() < present.len())
+                    });
+                    if fits && self.keep_if_failing(candidate)? {
+                        progress = true;
+                        continue 'edits;
+                    }
+                    next += 1;
+                }
+                break;
+            }
+        }
+        Ok(progress)
+    }
+
+    /// The known findings that could explain the failure in `case`. `None` if the model cannot judge all of it.
+    fn suspects(&self, case: &Case) -> Option<Vec<&'a str>> {
+        let facts =
+            Facts::of(case, self.order).ok().filter(|facts| !facts.is_empty() && facts.len() == case.steps.len())?;
+        Some(self.known.suspects(&self.failure, &facts).into_iter().map(|entry| entry.id.as_str()).collect())
+    }
+
+    fn keep_if_failing(&mut self, mut candidate: Case) -> Result<bool, RunError> {
+        if !self.tried.insert(candidate.to_string()) {
+            return Ok(false);
+        }
+        let Some(failure) = self.failure_of(&candidate)? else { return Ok(false) };
+        candidate.steps.truncate(failure.step + 1);
+        (self.case, self.failure) = (candidate, failure);
+        Ok(true)
+    }
+
+    fn failure_of(&mut self, case: &Case) -> Result<Option<Failure>, RunError> {
+        let failures = self.executor.execute(case, false)?.failures;
+        Ok(failures.into_iter().find(|failure| failure.signature == self.failure.signature))
+    }
+}
+
+/// A copy of `case` with one edit.
+fn edited(case: &Case, edit: impl FnOnce(&mut Case)) -> Case {
+    let mut copy = case.clone();
+    edit(&mut copy);
+    copy
+}
+
+/// Runs of places to drop from a list of `length`: halves first, single places last.
+fn chunks(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let sizes = std::iter::successors(Some((length / 2).max(1)), |size| (*size > 1).then_some(size / 2));
+    sizes.flat_map(move |size| (0..length).step_by(size).map(move |start| start..length.min(start + size)))
+}

@@ -1,0 +1,56 @@
+//! Expressions in DataFusion's SQL, which is how delta-rs takes them from its users.
+
+use deltacheck_model::calendar::{format_date, format_timestamp};
+use deltacheck_model::sql::{Dialect, render};
+use deltacheck_model::{DataType, Expr, Value};
+
+pub(super) struct DataFusion;
+
+pub(super) fn sql(expr: &Expr) -> String {
+    render(expr, &DataFusion)
+}
+
+/// A value as the text that a cast or a partition filter reads.
+pub(super) fn text(value: &Value) -> String {
+    match value {
+        Value::Float(number) => format!("{number:?}"),
+        Value::Double(number) => format!("{number:?}"),
+        Value::Decimal(number) => number.to_string(),
+        Value::String(text) => text.clone(),
+        Value::Binary(bytes) => bytes.iter().copied().map(char::from).collect(),
+        Value::Date(days) => format_date(*days),
+        Value::Timestamp(micros) | Value::TimestampNtz(micros) => format_timestamp(*micros),
+        other => other.to_string(),
+    }
+}
+
+impl Dialect for DataFusion {
+    fn identifier(&self, name: &str) -> String {
+        format!("\"{}\"", name.replace('"', "\"\""))
+    }
+
+    fn literal(&self, value: &Value) -> String {
+        let quoted = format!("'{}'", text(value).replace('\'', "''"));
+        match value {
+            Value::Null | Value::Boolean(_) | Value::Int(_) | Value::Binary(_) => value.to_string(),
+            // A number with a point is a DOUBLE here, not a DECIMAL.
+            Value::Double(number) if number.is_finite() => text(value),
+            Value::String(_) => quoted,
+            _ => self.cast(&quoted, &value.literal_type().unwrap_or(DataType::Void)),
+        }
+    }
+
+    fn cast(&self, operand: &str, to: &DataType) -> String {
+        match to {
+            // A plain TIMESTAMP here counts nanoseconds and has no zone.
+            DataType::Timestamp => format!("arrow_cast({operand}, 'Timestamp(Microsecond, Some(\"UTC\"))')"),
+            DataType::TimestampNtz => format!("CAST({operand} AS TIMESTAMP(6))"),
+            DataType::Binary => format!("CAST({operand} AS BYTEA)"),
+            _ => format!("CAST({operand} AS {to})"),
+        }
+    }
+
+    fn null_safe_equal(&self, left: &str, right: &str) -> String {
+        format!("({left} IS NOT DISTINCT FROM {right})")
+    }
+}

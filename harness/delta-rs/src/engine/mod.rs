@@ -1,0 +1,156 @@
+//! The `deltalake` crate as an [`Engine`].
+
+mod arrays;
+mod dialect;
+mod read;
+mod types;
+mod write;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use deltacheck_core::{Capability, Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
+use deltacheck_model::{FloatOrder, Request, Scan};
+use deltalake::datafusion::prelude::SessionContext;
+use deltalake::delta_datafusion::DeltaSessionContext;
+use deltalake::kernel::transaction::TransactionError;
+use deltalake::logstore::object_store::{ObjectStore, local::LocalFileSystem, memory::InMemory};
+use deltalake::{DeltaResult, DeltaTable, DeltaTableBuilder, DeltaTableError};
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+use url::Url;
+
+/// Of the `deltalake` crate, which the workspace pins.
+const VERSION: &str = "1.1.2";
+
+/// Where the tables of cases live.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Store {
+    Memory,
+    /// Each in a temporary folder of its own, inside this one.
+    Folder(PathBuf),
+}
+
+pub struct DeltaRs {
+    runtime: Runtime,
+    store: Store,
+    place: Place,
+}
+
+/// One case's table, and what is open on it.
+struct Place {
+    url: Url,
+    objects: Arc<dyn ObjectStore>,
+    /// A session never replaces a store that is registered with it, so each case has its own.
+    session: SessionContext,
+    /// Builders never refresh a loaded table, so a handle is a writer with its own snapshot.
+    writers: HashMap<String, DeltaTable>,
+    _folder: Option<TempDir>,
+}
+
+fn environment(cause: impl ToString) -> EngineError {
+    EngineError::new(ErrorClass::Environment, cause)
+}
+
+impl DeltaRs {
+    pub fn new(store: Store) -> Result<Self, EngineError> {
+        // On a current-thread runtime, each kernel call would start a thread and a runtime of its own.
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        Ok(Self { runtime: runtime.map_err(environment)?, place: Place::new(&store)?, store })
+    }
+}
+
+impl Place {
+    fn new(store: &Store) -> Result<Self, EngineError> {
+        let (url, objects, folder): (_, Arc<dyn ObjectStore>, _) = match store {
+            Store::Memory => (Url::parse("memory:///t/").map_err(environment)?, Arc::new(InMemory::new()), None),
+            Store::Folder(parent) => {
+                let failed = |cause: std::io::Error| {
+                    environment(format!("no folder for a table in {}: {cause}", parent.display()))
+                };
+                let folder = TempDir::new_in(parent).map_err(failed)?;
+                let url = Url::from_directory_path(folder.path().canonicalize().map_err(failed)?);
+                (
+                    url.map_err(|()| environment("the folder has no URL"))?,
+                    Arc::new(LocalFileSystem::new()),
+                    Some(folder),
+                )
+            }
+        };
+        let overrides = HashMap::from([("datafusion.execution.target_partitions".to_owned(), "1".to_owned())]);
+        let session = DeltaSessionContext::new_with_session_overrides(&overrides).map_err(environment)?.into_inner();
+        Ok(Self { url, objects, session, writers: HashMap::new(), _folder: folder })
+    }
+
+    fn builder(&self) -> DeltaResult<DeltaTableBuilder> {
+        Ok(DeltaTableBuilder::from_url(self.url.clone())?.with_storage_backend(self.objects.clone(), self.url.clone()))
+    }
+
+    async fn load(&self, source: Source<'_>) -> DeltaResult<DeltaTable> {
+        match source {
+            Source::Writer(writer) => self.writers.get(writer).cloned().ok_or(DeltaTableError::NotInitialized),
+            Source::Version(version) => self.builder()?.with_version(version).load().await,
+            _ => self.builder()?.load().await,
+        }
+    }
+}
+
+impl Engine for DeltaRs {
+    fn info(&self) -> EngineInfo {
+        // Its OPTIMIZE takes a list of comparisons, and its assignments are a map.
+        let lacking = [Capability::OptimizeAnyFilter, Capability::RepeatedAssignment];
+        EngineInfo {
+            name: "delta-rs".to_owned(),
+            version: VERSION.to_owned(),
+            capabilities: Capability::ALL.into_iter().filter(|capability| !lacking.contains(capability)).collect(),
+            float_order: FloatOrder::default(),
+        }
+    }
+
+    fn begin(&mut self) -> Result<(), EngineError> {
+        self.place = Place::new(&self.store)?;
+        Ok(())
+    }
+
+    fn open(&mut self, writer: &str) -> Result<(), EngineError> {
+        let table = self.runtime.block_on(self.place.load(Source::Latest)).map_err(classify)?;
+        self.place.writers.insert(writer.to_owned(), table);
+        Ok(())
+    }
+
+    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError> {
+        let written = self.runtime.block_on(async {
+            let table = match request {
+                Request::Create(_) => self.place.builder()?.build()?,
+                _ => self.place.load(writer.map_or(Source::Latest, Source::Writer)).await?,
+            };
+            write::write(&self.place.session, table, request).await
+        });
+        let table = written.map_err(classify)?;
+        self.place.writers.extend(writer.map(|writer| (writer.to_owned(), table)));
+        Ok(())
+    }
+
+    fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
+        let reading = async { read::read(&self.place.session, &self.place.load(source).await?, scan).await };
+        self.runtime.block_on(reading).map_err(classify)
+    }
+}
+
+fn classify(error: DeltaTableError) -> EngineError {
+    let message = error.to_string();
+    let class = match error {
+        DeltaTableError::Transaction { source: TransactionError::CommitConflict(_) } => ErrorClass::Conflict,
+        DeltaTableError::Transaction { source: TransactionError::UnsupportedTableFeatures(_) } => {
+            ErrorClass::Unsupported
+        }
+        // Errors of the file system arrive as text, from deep inside other errors.
+        _ if ["No space left on device", "Too many open files"].iter().any(|cause| message.contains(cause)) => {
+            ErrorClass::Environment
+        }
+        _ => ErrorClass::Other,
+    };
+    EngineError { class, message }
+}
