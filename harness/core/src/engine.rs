@@ -34,6 +34,14 @@ pub struct EngineInfo {
     pub float_order: FloatOrder,
 }
 
+impl EngineInfo {
+    /// An engine with every capability, and Spark's order of floats. Take away what yours lacks.
+    pub fn able_to_do_all(name: &str, version: &str) -> Self {
+        let (name, version) = (name.to_owned(), version.to_owned());
+        Self { name, version, capabilities: Capability::ALL.into(), float_order: FloatOrder::default() }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "FloatOrder")]
 struct FloatOrderFields {

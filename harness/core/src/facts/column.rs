@@ -1,20 +1,19 @@
 //! The facts of each column at a step: what it is, what it has held, and what the step does with it.
 
-use deltacheck_model::{Action, DataType, Definition, Expr, Field, Operation, Step, Value, same_name};
+use deltacheck_model::{Action, Batch, Definition, Expr, Field, Operation, Step, Value, same_name};
 
 use super::step::operator;
+use super::typing::type_name;
 use super::{Words, value};
 
 /// Adds to `held` the values that the step gives, whether or not they are stored as they are.
-pub(super) fn words(step: &Step, definition: &Definition, held: &mut [Words]) -> Vec<Words> {
+pub(super) fn words(step: &Step, definition: &Definition, batch: Option<&Batch>, held: &mut [Words]) -> Vec<Words> {
     let parts = step.action.parts();
-    let batch = parts.values.and_then(|values| values.to_batch(&definition.schema).ok());
+
     let describe = |(field, held): (&Field, &mut Words)| {
         let is_this = |name: &String| same_name(name, &field.name);
         let mut words = declared(field, definition);
-        if let Some((batch, place)) =
-            batch.as_ref().and_then(|batch| Some((batch, batch.schema.index_of(&field.name)?)))
-        {
+        if let Some((batch, place)) = batch.and_then(|batch| Some((batch, batch.schema.index_of(&field.name)?))) {
             let given: Words = batch.rows.iter().flat_map(|row| value::kinds(&row[place])).collect();
             words.extend(given.iter().map(|kind| format!("given:{kind}")));
             held.extend(given);
@@ -41,10 +40,6 @@ pub(super) fn words(step: &Step, definition: &Definition, held: &mut [Words]) ->
         words
     };
     definition.schema.fields.iter().zip(held).map(describe).collect()
-}
-
-fn type_name(data_type: &DataType) -> String {
-    data_type.to_string().split('(').next().unwrap_or_default().to_lowercase()
 }
 
 fn declared(field: &Field, definition: &Definition) -> Words {

@@ -4,7 +4,9 @@
 
 mod column;
 mod step;
+mod typing;
 mod value;
+pub(crate) mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -59,6 +61,9 @@ impl Rehearsal {
             return Ok((Facts::default(), outcomes));
         };
         let mut words = step::words(step, definition, before, outcomes.as_ref());
+        let parts = step.action.parts();
+        let batch = parts.values.and_then(|values| values.to_batch(&definition.schema).ok());
+        words.extend(typing::words(&parts, &definition.schema, batch.as_ref().map(|batch| &batch.schema)));
         words.extend(self.writes.iter().map(|(kind, _)| format!("after:{kind}")));
         let opened = step.writer.as_ref().and_then(|writer| self.opened.get(writer));
         let rivals = opened.into_iter().flat_map(|opened| &self.writes[*opened..]).filter(|(_, by)| *by != step.writer);
@@ -76,7 +81,7 @@ impl Rehearsal {
             Action::Open(writer) => drop(self.opened.insert(writer.clone(), self.writes.len())),
             _ => {}
         }
-        let columns = column::words(step, definition, &mut self.held);
+        let columns = column::words(step, definition, batch.as_ref(), &mut self.held);
         Ok((Facts { step: words, columns }, outcomes))
     }
 }

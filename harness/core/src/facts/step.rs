@@ -1,8 +1,10 @@
 //! The facts of a step as a whole.
 
-use deltacheck_model::{Action, BinaryOp, Clause, Definition, Expr, Operation, Outcomes, Step, Table, Then, When};
+use deltacheck_model::{
+    Action, BinaryOp, Clause, Definition, Expr, Operation, Outcomes, Side, Step, Table, Then, When,
+};
 
-use super::Words;
+use super::{Words, value};
 
 pub(super) fn words(
     step: &Step,
@@ -11,11 +13,16 @@ pub(super) fn words(
     outcomes: Option<&Outcomes>,
 ) -> Words {
     let parts = step.action.parts();
+    let mut words = Words::new();
     let mut flags = vec![
         (true, step.action.name()),
         (step.writer.is_some(), "writer"),
         (!definition.partition_by.is_empty(), "partitioned"),
         (before.is_some_and(|table| table.rows.is_empty()), "empty-table"),
+        (
+            before.zip(outcomes.and_then(Outcomes::reference)).is_some_and(|(table, rows)| table.has_rows(rows)),
+            "same-rows",
+        ),
         (parts.predicates().next().is_some(), "filter"),
         (parts.predicates().any(|predicate| predicate.columns().next().is_none()), "constant-filter"),
         (parts.values.is_some_and(|values| values.rows.is_empty()), "no-rows"),
@@ -25,7 +32,13 @@ pub(super) fn words(
         ),
     ];
     match &step.action {
-        Action::Write(Operation::Merge { clauses, .. }) => flags.extend(clauses.iter().flat_map(clause_flags)),
+        Action::Write(Operation::Merge { on, clauses, .. }) => {
+            flags.extend(clauses.iter().flat_map(clause_flags));
+            let has_source = |node: &&Expr| node.columns().any(|column| column.side == Some(Side::Source));
+            words.extend(
+                on.nodes().into_iter().filter(has_source).filter_map(operator).map(|name| format!("on-source:{name}")),
+            );
+        }
         Action::Write(Operation::Optimize { z_order, .. }) => flags.push((!z_order.is_empty(), "z-order")),
         Action::Write(Operation::Vacuum(vacuum)) => flags.extend([
             (vacuum.lite, "lite"),
@@ -37,10 +50,15 @@ pub(super) fn words(
         }
         _ => {}
     }
-    let mut words: Words = flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned()).collect();
+    words.extend(flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned()));
     words.extend(definition.properties.iter().map(|(key, value)| format!("property:{key}={value}")));
     words.extend(outcomes.iter().flat_map(|each| &each.refusal).map(|refusal| format!("refusal:{}", refusal.rule)));
     words.extend(parts.predicates().flat_map(Expr::nodes).filter_map(operator).map(|name| format!("filter:{name}")));
+    for node in parts.predicates().chain(parts.assigned().map(|assignment| &assignment.value)).flat_map(Expr::nodes) {
+        if let Expr::Literal(literal) = node {
+            words.extend(value::kinds(literal).into_iter().map(|kind| format!("literal:{kind}")));
+        }
+    }
     let computed = parts.assigned().flat_map(|assignment| assignment.value.nodes());
     words.extend(computed.filter_map(operator).map(|name| format!("set:{name}")));
     words

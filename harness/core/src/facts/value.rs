@@ -13,7 +13,9 @@ pub(super) fn kinds(value: &Value) -> Vec<String> {
     let many_digits = |number: i128| (number.unsigned_abs() >= 10u128.pow(DOUBLE_DIGITS), "many-digits");
     let flags = match value {
         Value::Null => return vec!["null".to_owned()],
-        Value::Int(number) => vec![(*number < 0, "negative"), many_digits((*number).into())],
+        Value::Int(number) => {
+            vec![(*number < 0, "negative"), (is_limit(*number), "limit"), many_digits((*number).into())]
+        }
         Value::Decimal(number) => vec![(number.unscaled < 0, "negative"), many_digits(number.unscaled)],
         Value::String(text) => bytes(text.as_bytes()),
         Value::Binary(binary) => bytes(binary),
@@ -22,6 +24,11 @@ pub(super) fn kinds(value: &Value) -> Vec<String> {
         other => other.as_floating().map(floating).unwrap_or_default(),
     };
     flags.into_iter().chain([(true, "value")]).filter(|(holds, _)| *holds).map(|(_, kind)| kind.to_owned()).collect()
+}
+
+/// The least or greatest of any integer type.
+fn is_limit(number: i64) -> bool {
+    [56, 48, 32, 0].into_iter().any(|shift| number == i64::MIN >> shift || number == i64::MAX >> shift)
 }
 
 fn floating(number: f64) -> Vec<(bool, &'static str)> {

@@ -99,6 +99,9 @@ impl KnownFinding {
         if self.symptoms.is_empty() || self.triggers.is_empty() || self.triggers.iter().any(Trigger::is_empty) {
             return Some("it needs a signature, and a trigger that names a fact".to_owned());
         }
+        if let Some(word) = self.triggers.iter().find_map(Trigger::stranger) {
+            return Some(format!("`{word}` is not a fact of a step in `step`, nor of a column in `column`"));
+        }
         if self.harmless && self.severity == Severity::Violation {
             return Some("a violation cannot be harmless".to_owned());
         }

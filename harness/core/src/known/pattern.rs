@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::facts::vocabulary::{is_fact_of_a_column, is_fact_of_a_step};
 use crate::facts::{Facts, Words};
 use crate::failure::Failure;
 
@@ -41,6 +42,15 @@ pub(super) struct Trigger {
 impl Trigger {
     pub fn is_empty(&self) -> bool {
         self.step.iter().chain(&self.column).all(|term| term.starts_with('!'))
+    }
+
+    /// A word in it that is no fact.
+    pub fn stranger(&self) -> Option<&str> {
+        let words = |term| str::trim_start_matches(term, '!').split('|');
+        let of_step = self.step.iter().map(String::as_str).flat_map(words).filter(|word| !is_fact_of_a_step(word));
+        of_step
+            .chain(self.column.iter().map(String::as_str).flat_map(words).filter(|word| !is_fact_of_a_column(word)))
+            .next()
     }
 
     pub fn holds(&self, facts: &Facts) -> bool {

@@ -1,6 +1,8 @@
 //! Edits of the table's definition, carried through every step.
 
-use deltacheck_model::{Action, DataType, Definition, Expr, FloatOrder, Operation, Value, convert_literal, same_name};
+use deltacheck_model::{
+    Action, DataType, Definition, Expr, FloatOrder, History, Operation, Value, convert_literal, same_name,
+};
 
 use super::edited;
 use super::values::each_literal_of;
@@ -8,12 +10,19 @@ use crate::case::Case;
 
 const PLAIN_NAMES: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
 
+/// The step that makes the table. Those before it are CREATEs that must be refused.
+fn creation(case: &Case) -> usize {
+    let mut history = History::default();
+    case.steps.iter().position(|step| history.rehearse(step).is_ok() && history.latest().is_some()).unwrap_or(0)
+}
+
 pub(super) fn definition(case: &Case) -> Definition {
-    case.steps.first().and_then(|step| step.action.parts().definition).cloned().unwrap_or_default()
+    case.steps.get(creation(case)).and_then(|step| step.action.parts().definition).cloned().unwrap_or_default()
 }
 
 fn redefine(case: &mut Case, change: impl FnOnce(&mut Definition)) {
-    case.steps.first_mut().and_then(|step| step.action.parts_mut().definition).map(change);
+    let creation = creation(case);
+    case.steps.get_mut(creation).and_then(|step| step.action.parts_mut().definition).map(change);
 }
 
 /// The table's columns, and those that only a MERGE's source has.

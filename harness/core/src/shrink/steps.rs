@@ -5,14 +5,12 @@ use deltacheck_model::{Action, Expr, FloatOrder, History, Operation, Step, Then,
 use super::{chunks, edited};
 use crate::case::Case;
 
-/// The first step makes the table, and the last one fails.
-fn middle(case: &Case) -> std::ops::Range<usize> {
-    1..case.steps.len().saturating_sub(1).max(1)
-}
-
+/// Never the last step, which fails. A case that loses its CREATE is ill-formed, and is thrown out without a run.
 pub(super) fn drop_steps(case: &Case, _: FloatOrder) -> Vec<Case> {
-    chunks(middle(case).len())
-        .map(|run| edited(case, |case| drop(case.steps.drain(run.start + 1..run.end + 1))))
+    let before_last = case.steps.len().saturating_sub(1);
+    let runs = chunks(before_last.saturating_sub(1)).map(|run| run.start + 1..run.end + 1);
+    runs.chain(std::iter::once(0..before_last.min(1)))
+        .map(|run| edited(case, |case| drop(case.steps.drain(run))))
         .collect()
 }
 
@@ -21,7 +19,7 @@ pub(super) fn replace_history(case: &Case, order: FloatOrder) -> Vec<Case> {
     let append = |values: Values| Action::Write(Operation::Append(values));
     let mut history = History::new(order);
     let mut edits = Vec::new();
-    for (index, step) in case.steps.iter().enumerate().take(middle(case).end) {
+    for (index, step) in case.steps.iter().enumerate().take(case.steps.len() - 1) {
         if history.rehearse(step).is_err() || index == 0 {
             continue;
         }

@@ -42,9 +42,9 @@ impl Dialect for DataFusion {
 
     fn cast(&self, operand: &str, to: &DataType) -> String {
         match to {
-            // A plain TIMESTAMP here counts nanoseconds and has no zone.
+            // A CAST to any TIMESTAMP goes through nanoseconds, which end in 2262.
             DataType::Timestamp => format!("arrow_cast({operand}, 'Timestamp(Microsecond, Some(\"UTC\"))')"),
-            DataType::TimestampNtz => format!("CAST({operand} AS TIMESTAMP(6))"),
+            DataType::TimestampNtz => format!("arrow_cast({operand}, 'Timestamp(Microsecond, None)')"),
             DataType::Binary => format!("CAST({operand} AS BYTEA)"),
             _ => format!("CAST({operand} AS {to})"),
         }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use deltacheck_core::{Capability, Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
-use deltacheck_model::{FloatOrder, Request, Scan};
+use deltacheck_model::{Request, Scan};
 use deltalake::datafusion::prelude::SessionContext;
 use deltalake::delta_datafusion::DeltaSessionContext;
 use deltalake::kernel::transaction::TransactionError;
@@ -101,12 +101,9 @@ impl Engine for DeltaRs {
     fn info(&self) -> EngineInfo {
         // Its OPTIMIZE takes a list of comparisons, and its assignments are a map.
         let lacking = [Capability::OptimizeAnyFilter, Capability::RepeatedAssignment];
-        EngineInfo {
-            name: "delta-rs".to_owned(),
-            version: VERSION.to_owned(),
-            capabilities: Capability::ALL.into_iter().filter(|capability| !lacking.contains(capability)).collect(),
-            float_order: FloatOrder::default(),
-        }
+        let mut info = EngineInfo::able_to_do_all("delta-rs", VERSION);
+        info.capabilities.retain(|capability| !lacking.contains(capability));
+        info
     }
 
     fn begin(&mut self) -> Result<(), EngineError> {

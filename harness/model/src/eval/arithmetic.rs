@@ -14,7 +14,7 @@ pub(super) fn calculate(left: &Value, op: BinaryOp, right: &Value, result: &Data
         return Ok(Value::Null);
     }
     if divides && (*right == Value::Int(0) || right.as_floating() == Some(0.0)) {
-        return Err(Fault::Error(describe("divides by zero")));
+        return Err(Fault::Error("division-by-zero", describe("divides by zero")));
     }
     let answer = match (left, right) {
         (Value::Int(_), Value::Int(-1)) if divides => {
@@ -36,7 +36,7 @@ pub(super) fn calculate(left: &Value, op: BinaryOp, right: &Value, result: &Data
             None => None,
         },
     };
-    answer.ok_or_else(|| Fault::Error(describe(&format!("overflows {result}"))))
+    answer.ok_or_else(|| Fault::Error("overflow", describe(&format!("overflows {result}"))))
 }
 
 pub(super) fn negate(value: &Value, result: &DataType) -> Result<Value, Fault> {
@@ -45,7 +45,7 @@ pub(super) fn negate(value: &Value, result: &DataType) -> Result<Value, Fault> {
             Err(Fault::Unspecified("some engines order NaN by its sign".to_owned()))
         }
         Value::Int(number) => fit_integer(-i128::from(*number), result)
-            .ok_or_else(|| Fault::Error(format!("-({value}) overflows {result}"))),
+            .ok_or_else(|| Fault::Error("overflow", format!("-({value}) overflows {result}"))),
         Value::Float(number) => Ok(Value::Float(-number)),
         Value::Double(number) => Ok(Value::Double(-number)),
         Value::Decimal(number) => Ok(Value::Decimal(Decimal::new(-number.unscaled, number.scale))),

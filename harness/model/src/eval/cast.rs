@@ -26,7 +26,7 @@ pub(crate) fn is_assignable(from: &DataType, to: &DataType) -> bool {
 }
 
 pub(crate) fn cast(value: &Value, to: &DataType) -> Result<Value, Fault> {
-    let overflow = || Fault::Error(format!("{value} does not fit {to}"));
+    let overflow = || Fault::Error("bad-cast", format!("{value} does not fit {to}"));
     let unspecified = || Fault::Unspecified(format!("SQL dialects differ on casting {value} to {to}"));
     let integer = |number: i128| {
         let (least, greatest) = to.integer_range().ok_or_else(unspecified)?;

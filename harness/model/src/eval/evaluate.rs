@@ -35,7 +35,7 @@ pub(crate) struct Evaluator {
     order: FloatOrder,
     /// Works all integers as BIGINT, as an engine may do without being wrong.
     widened: bool,
-    pub error: OnceCell<String>,
+    pub error: OnceCell<(&'static str, String)>,
     pub unspecified: OnceCell<String>,
 }
 
@@ -89,9 +89,9 @@ impl Evaluator {
 
     pub fn note(&self, fault: &Fault) {
         match fault {
-            Fault::Error(cause) => self.error.get_or_init(|| cause.clone()),
-            Fault::Unspecified(cause) => self.unspecified.get_or_init(|| cause.clone()),
-        };
+            Fault::Error(rule, cause) => _ = self.error.get_or_init(|| (rule, cause.clone())),
+            Fault::Unspecified(cause) => _ = self.unspecified.get_or_init(|| cause.clone()),
+        }
     }
 
     fn working_type<'a>(&self, data_type: &'a DataType) -> &'a DataType {

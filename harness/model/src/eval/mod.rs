@@ -23,9 +23,9 @@ use crate::value::{FloatOrder, Value};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
-    /// SQL raises an error: an overflow, a division by zero, a bad cast, an unknown column.
-    #[error("{0}")]
-    Error(String),
+    /// SQL raises an error: `overflow`, `division-by-zero`, `bad-cast` or `unknown-column`, and its particulars.
+    #[error("{1}")]
+    Error(&'static str, String),
     /// SQL dialects differ, or the model does not go that far.
     #[error("{0}")]
     Unspecified(String),
@@ -37,7 +37,7 @@ pub struct RowEvaluator(Bound);
 impl RowEvaluator {
     pub fn new(expr: &Expr, schema: &Schema) -> Result<Self, Fault> {
         Scope::table(schema).bind(expr).map(Self).map_err(|error| match error {
-            BindError::Invalid(cause) => Fault::Error(cause),
+            BindError::Invalid(cause) => Fault::Error("unknown-column", cause),
             BindError::Unspecified(cause) => Fault::Unspecified(cause),
         })
     }

@@ -30,9 +30,9 @@ pub(super) fn judge<Request>(
         Ok((Expectation { request, outcomes }, attempt.evaluator.error.take()))
     };
     let (mut expectation, error) = attempt(false)?;
-    if let Some(detail) = error {
+    if let Some((rule, detail)) = error {
         expectation.outcomes.results.extend(attempt(true)?.0.outcomes.results);
-        expectation.outcomes.refusal = Some(Refusal { force: Force::Expression, rule: "expression-error", detail });
+        expectation.outcomes.refusal = Some(Refusal { force: Force::Expression, rule, detail });
     }
     Ok(expectation)
 }
@@ -91,7 +91,7 @@ impl<'a> Attempt<'a> {
         }
         cast(value, &field.data_type).unwrap_or_else(|fault| {
             match fault {
-                Fault::Error(cause) => self.refuse(Force::Must, "value-does-not-fit", cause),
+                Fault::Error(_, cause) => self.refuse(Force::Must, "value-does-not-fit", cause),
                 unspecified => self.evaluator.note(&unspecified),
             }
             Value::Null

@@ -1,0 +1,77 @@
+//! The facts of a step that come from the types of its expressions.
+
+use deltacheck_model::{BinaryOp, DataType, Expr, Field, Parts, RowEvaluator, Schema, Side, Value};
+
+use super::Words;
+
+pub(super) fn type_name(data_type: &DataType) -> String {
+    data_type.to_string().split('(').next().unwrap_or_default().to_lowercase()
+}
+
+/// The table's columns and the source's in one schema, so that any part of a MERGE can be typed by itself.
+struct Columns(Schema);
+
+fn source_name(name: &str) -> String {
+    format!("s.{name}")
+}
+
+impl Columns {
+    fn bind(&self, expr: &Expr) -> Option<RowEvaluator> {
+        let mut expr = expr.clone();
+        expr.rewrite(&mut |node| {
+            if let Expr::Column(column) = node
+                && column.side.take() == Some(Side::Source)
+            {
+                column.name = source_name(&column.name);
+            }
+        });
+        RowEvaluator::new(&expr, &self.0).ok()
+    }
+
+    fn type_of(&self, expr: &Expr) -> Option<DataType> {
+        self.bind(expr).map(|bound| bound.data_type().clone()).filter(|data_type| *data_type != DataType::Void)
+    }
+
+    /// Whether `constant` is one, and would not be the same in the type of `other`.
+    fn is_unfit(&self, constant: &Expr, other: &Expr) -> bool {
+        let Some(to) = self.type_of(other).filter(|_| constant.columns().next().is_none()) else { return false };
+        let survives = Expr::binary(Expr::cast(constant.clone(), to), BinaryOp::NullSafeEqual, constant.clone());
+        self.bind(&survives).is_none_or(|bound| bound.evaluate(&[]) != Ok(Value::Boolean(true)))
+    }
+}
+
+pub(super) fn words(parts: &Parts<'_>, table: &Schema, source: Option<&Schema>) -> Words {
+    let renamed = |field: &Field| Field { name: source_name(&field.name), ..field.clone() };
+    let source = source.iter().flat_map(|schema| &schema.fields).map(renamed);
+    let columns = Columns(Schema::new(table.fields.iter().cloned().chain(source).collect()));
+    let conversion = |from: &Expr, to: &DataType| {
+        let from = columns.type_of(from).filter(|from| from != to)?;
+        Some(format!("cast:{}>{}", type_name(&from), type_name(to)))
+    };
+
+    let mut words = Words::new();
+    for assignment in parts.assigned() {
+        words.extend(table.field(&assignment.column).and_then(|field| conversion(&assignment.value, &field.data_type)));
+    }
+    for node in parts.predicates().chain(parts.assigned().map(|each| &each.value)).flat_map(Expr::nodes) {
+        let operands = node.operands();
+        let compares = match node {
+            Expr::Cast(operand, to) => {
+                words.extend(conversion(operand, to));
+                false
+            }
+            Expr::Binary(_, op, _) => BinaryOp::COMPARISONS.contains(op),
+            other => matches!(other, Expr::In { .. } | Expr::Between { .. }),
+        };
+        let unfit = |other: &&Expr| columns.is_unfit(other, operands[0]) || columns.is_unfit(operands[0], other);
+        if compares && operands[1..].iter().any(unfit) {
+            words.insert("unfit-literal".to_owned());
+        }
+        let types: Words =
+            operands.iter().filter_map(|operand| columns.type_of(operand)).map(|each| type_name(&each)).collect();
+        for (place, one) in types.iter().enumerate() {
+            words.extend(types.iter().skip(place + 1).map(|other| format!("mix:{one}+{other}")));
+        }
+    }
+    words
+}

@@ -1,0 +1,80 @@
+//! Every fact that there is, so that a misspelt one in a trigger is an error and not a trigger that never holds.
+
+#[rustfmt::skip]
+const KINDS_OF_STEP: &[&str] = &[
+    "create", "append", "overwrite", "replace-where", "delete", "update", "merge", "optimize", "vacuum", "checkpoint",
+    "select", "open",
+];
+#[rustfmt::skip]
+const OF_A_STEP: &[&str] = &[
+    "writer", "stale", "partitioned", "empty-table", "same-rows", "filter", "constant-filter", "unfit-literal",
+    "no-rows", "other-columns", "z-order", "lite", "dry-run", "no-retention", "projection", "time-travel",
+    "matched-update", "matched-delete", "not-matched-insert", "by-source-update", "by-source-delete",
+    "clause-condition", "star",
+];
+const OF_A_COLUMN: &[&str] =
+    &["partition", "not-null", "name:upper", "name:odd", "filtered", "joined", "assigned", "computed", "listed"];
+#[rustfmt::skip]
+const OPERATORS: &[&str] = &[
+    "null", "not", "and", "or", "equal", "not-equal", "null-safe", "range", "arithmetic", "is-null", "in", "not-in",
+    "between", "cast", "coalesce", "case",
+];
+#[rustfmt::skip]
+const KINDS_OF_VALUE: &[&str] = &[
+    "value", "null", "negative", "limit", "many-digits", "nan", "infinity", "zero", "negative-zero", "extreme", "empty",
+    "long", "non-ascii", "space", "quote", "control", "punctuation", "null-word", "before-1970", "beyond-nanoseconds",
+    "sub-millisecond", "other-type",
+];
+#[rustfmt::skip]
+const TYPES: &[&str] = &[
+    "boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "decimal", "string", "binary", "date",
+    "timestamp", "timestamp_ntz",
+];
+
+pub(crate) fn is_fact_of_a_step(word: &str) -> bool {
+    let two_types =
+        |pair: &str, mark: char| pair.split_once(mark).is_some_and(|(a, b)| TYPES.contains(&a) && TYPES.contains(&b));
+    match word.split_once(':') {
+        None => KINDS_OF_STEP.contains(&word) || OF_A_STEP.contains(&word),
+        Some(("after" | "since", kind)) => KINDS_OF_STEP.contains(&kind),
+        Some(("filter" | "set" | "on-source", operator)) => OPERATORS.contains(&operator),
+        Some(("literal", kind)) => KINDS_OF_VALUE.contains(&kind),
+        Some(("mix", pair)) => two_types(pair, '+'),
+        Some(("cast", pair)) => two_types(pair, '>'),
+        Some((prefix, _)) => matches!(prefix, "property" | "refusal"),
+    }
+}
+
+pub(crate) fn is_fact_of_a_column(word: &str) -> bool {
+    match word.split_once(':') {
+        Some(("type", name)) => TYPES.contains(&name),
+        Some(("holds" | "given" | "against", kind)) => KINDS_OF_VALUE.contains(&kind),
+        Some(("under", operator)) => OPERATORS.contains(&operator),
+        _ => OF_A_COLUMN.contains(&word),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{EngineInfo, Facts, Generator, Known, Profile};
+
+    #[test]
+    fn generated_cases_have_no_fact_outside_the_vocabulary() {
+        let engine = EngineInfo::able_to_do_all("any", "0");
+        let generator = Generator::new(engine.clone(), Profile::Default, Known::default());
+        for facts in (0..500).flat_map(|index| Facts::of(&generator.case(1, index), engine.float_order).unwrap()) {
+            facts.step.iter().for_each(|word| assert!(is_fact_of_a_step(word), "{word}"));
+            facts.columns.iter().flatten().for_each(|word| assert!(is_fact_of_a_column(word), "{word}"));
+        }
+    }
+
+    #[test]
+    fn the_manual_names_every_word() {
+        let manual =
+            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/known-findings.md")).unwrap();
+        for word in [KINDS_OF_STEP, OF_A_STEP, OF_A_COLUMN, OPERATORS, KINDS_OF_VALUE].concat() {
+            assert!(manual.contains(&format!("`{word}`")), "{word}");
+        }
+    }
+}
