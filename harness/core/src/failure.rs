@@ -119,7 +119,8 @@ fn plain_words(message: &str) -> String {
         match letter {
             _ if closers.last() == Some(&letter) => drop(closers.pop()),
             '\'' | '"' | '`' if closers.is_empty() && !previous.is_alphabetic() => closers.push(letter),
-            '(' => closers.push(')'),
+            _ if closers.last().is_some_and(|closer| "'\"`".contains(*closer)) => {}
+'(' => closers.push(')'),
             '[' => closers.push(']'),
             '{' => closers.push('}'),
             _ if closers.is_empty() => prose.push(letter),

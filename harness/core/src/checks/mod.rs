@@ -8,6 +8,7 @@ mod rows;
 mod snapshot;
 mod time_travel;
 mod trial;
+mod unchanged;
 mod writer_snapshot;
 
 pub(crate) use read::judge_read;
@@ -19,7 +20,8 @@ pub(crate) trait Check {
 }
 
 /// These judge a write against the history before it.
-pub(crate) const OF_THE_WRITE: [&dyn Check; 3] = [&outcome::Outcome, &snapshot::Snapshot, &isolation::Isolation];
+pub(crate) const OF_THE_WRITE: [&dyn Check; 4] =
+    [&unchanged::Unchanged, &outcome::Outcome, &snapshot::Snapshot, &isolation::Isolation];
 
 /// These look at the table once the history holds the write.
 pub(crate) const OF_THE_TABLE: [&dyn Check; 3] =

@@ -18,7 +18,6 @@ impl Check for Snapshot {
         let definition = match (before, &written.expectation.request, &written.reply, &written.after) {
             (Some(before), ..) => &before.definition,
             (None, Request::Create(definition), Ok(()), _) => definition,
-            (None, .., Ok(_)) => return Err(changed_by_error(&keyword).into()),
             (None, ..) => return Ok(()),
         };
         let after = written.after.as_ref().map_err(|error| {
@@ -36,7 +35,6 @@ impl Check for Snapshot {
         let committed = trial.has_committed(after);
         let unchanged = || before.and_then(|before| seen.against(&before.rows));
         let failure = match &written.reply {
-            Err(error) if committed || unchanged().is_some() => Some(changed_by_error(&keyword).error(&error.message)),
             Err(_) => None,
             Ok(()) if !committed && unchanged().is_some() => {
                 Some(Failure::new(CHECK, "version", format!("{keyword} changes rows without a new version")))
@@ -46,10 +44,6 @@ impl Check for Snapshot {
         };
         failure.map_or(Ok(()), |failure| Err(failure.into()))
     }
-}
-
-fn changed_by_error(keyword: &str) -> Failure {
-    Failure::new(CHECK, "changed-by-error", format!("{keyword} reports an error, yet changes the table"))
 }
 
 fn differs(rule: &str, title: String, expected: impl std::fmt::Display, got: impl std::fmt::Display) -> Failure {

@@ -1,9 +1,9 @@
 //! The facts of each column at a step: what it is, what it has held, and what the step does with it.
 
-use deltacheck_model::{Action, Batch, Definition, Expr, Field, Operation, Step, Value, same_name};
+use deltacheck_model::{Action, Batch, Definition, Expr, Field, Operation, Step, same_name};
 
 use super::step::operator;
-use super::typing::type_name;
+use super::typing::{type_name, value_of};
 use super::{Words, value};
 
 /// Adds to `held` the values that the step gives, whether or not they are stored as they are.
@@ -22,7 +22,13 @@ pub(super) fn words(step: &Step, definition: &Definition, batch: Option<&Batch>,
             );
         }
         for assignment in parts.assigned().filter(|assignment| is_this(&assignment.column)) {
-            let given: Words = literals(&assignment.value).flat_map(value::kinds).collect();
+            let given: Words = assignment
+                .value
+                .nodes()
+                .into_iter()
+                .filter_map(value_of)
+                .flat_map(|given| value::kinds(&given))
+                .collect();
             words.extend(given.iter().map(|kind| format!("given:{kind}")));
             held.extend(given);
         }
@@ -58,16 +64,12 @@ fn mentions(expr: &Expr, field: &Field) -> bool {
     expr.columns().any(|column| same_name(&column.name, &field.name))
 }
 
-fn literals(expr: &Expr) -> impl Iterator<Item = &Value> {
-    expr.nodes().into_iter().filter_map(|node| if let Expr::Literal(value) = node { Some(value) } else { None })
-}
-
 /// The operators above the column in a predicate, and the literals that they take.
 fn filtering(predicate: &Expr, field: &Field, words: &mut Words) {
     for node in predicate.nodes().into_iter().filter(|node| mentions(node, field)) {
         words.extend(operator(node).map(|name| format!("under:{name}")));
         for operand in node.operands() {
-            if let Expr::Literal(literal) = operand {
+            if let Some(literal) = &value_of(operand) {
                 words.extend(value::kinds(literal).into_iter().map(|kind| format!("against:{kind}")));
                 let own = literal
                     .literal_type()

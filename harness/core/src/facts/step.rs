@@ -4,6 +4,7 @@ use deltacheck_model::{
     Action, BinaryOp, Clause, Definition, Expr, Operation, Outcomes, Side, Step, Table, Then, When,
 };
 
+use super::typing::value_of;
 use super::{Words, value};
 
 pub(super) fn words(
@@ -55,7 +56,7 @@ pub(super) fn words(
     words.extend(outcomes.iter().flat_map(|each| &each.refusal).map(|refusal| format!("refusal:{}", refusal.rule)));
     words.extend(parts.predicates().flat_map(Expr::nodes).filter_map(operator).map(|name| format!("filter:{name}")));
     for node in parts.predicates().chain(parts.assigned().map(|assignment| &assignment.value)).flat_map(Expr::nodes) {
-        if let Expr::Literal(literal) = node {
+        if let Some(literal) = &value_of(node) {
             words.extend(value::kinds(literal).into_iter().map(|kind| format!("literal:{kind}")));
         }
     }

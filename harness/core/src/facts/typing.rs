@@ -32,12 +32,22 @@ impl Columns {
         self.bind(expr).map(|bound| bound.data_type().clone()).filter(|data_type| *data_type != DataType::Void)
     }
 
-    /// Whether `constant` is one, and would not be the same in the type of `other`.
+    /// Whether `constant` is one, and would not be the same in the type of `other`, or of a part of it.
     fn is_unfit(&self, constant: &Expr, other: &Expr) -> bool {
-        let Some(to) = self.type_of(other).filter(|_| constant.columns().next().is_none()) else { return false };
-        let survives = Expr::binary(Expr::cast(constant.clone(), to), BinaryOp::NullSafeEqual, constant.clone());
-        self.bind(&survives).is_none_or(|bound| bound.evaluate(&[]) != Ok(Value::Boolean(true)))
+        let survives = |to: DataType| {
+            let same = Expr::binary(Expr::cast(constant.clone(), to), BinaryOp::NullSafeEqual, constant.clone());
+            value_of(&same) == Some(Value::Boolean(true))
+        };
+        let Some(whole) = self.type_of(other).filter(|_| value_of(constant).is_some()) else { return false };
+        let parts = other.nodes().into_iter().filter(|part| !matches!(part, Expr::Literal(_)));
+        let alike = parts.filter_map(|part| self.type_of(part)).filter(|part| part.is_numeric() && whole.is_numeric());
+        !alike.chain([whole.clone()]).all(survives)
     }
+}
+
+/// The value of an expression that names no column.
+pub(super) fn value_of(constant: &Expr) -> Option<Value> {
+    RowEvaluator::new(constant, &Schema::default()).and_then(|constant| constant.evaluate(&[])).ok()
 }
 
 pub(super) fn words(parts: &Parts<'_>, table: &Schema, source: Option<&Schema>) -> Words {

@@ -83,7 +83,7 @@ pub(super) fn simplify(case: &Case, _: FloatOrder) -> Vec<Case> {
 }
 
 fn plainest(data_type: &DataType) -> [Value; 2] {
-    let noon = |day: i32| i64::from(PLAIN_DAY + day) * MICROS_PER_DAY;
+    let midnight = |day: i32| i64::from(PLAIN_DAY + day) * MICROS_PER_DAY;
     [0, 1].map(|rank| match data_type {
         DataType::Boolean => Value::Boolean(rank == 1),
         DataType::Float => Value::Float((rank + 1) as f32),
@@ -92,16 +92,16 @@ fn plainest(data_type: &DataType) -> [Value; 2] {
         DataType::String => Value::String(["a", "b"][rank as usize].to_owned()),
         DataType::Binary => Value::Binary(vec![b'a' + rank as u8]),
         DataType::Date => Value::Date(PLAIN_DAY + rank),
-        DataType::Timestamp => Value::Timestamp(noon(rank)),
-        DataType::TimestampNtz => Value::TimestampNtz(noon(rank)),
+        DataType::Timestamp => Value::Timestamp(midnight(rank)),
+        DataType::TimestampNtz => Value::TimestampNtz(midnight(rank)),
         _ => Value::Int(rank.into()),
     })
 }
 
-/// NULL is an edge, so any plain value of one of the table's `types` is plainer.
+/// NULL is an edge, so any plain value of one of the table's `types` is plainer, and so is a truth value.
 fn plainer(value: &Value, types: &[DataType]) -> Vec<Value> {
     let Some(own) = value.literal_type().filter(|_| !value.is_null()) else {
-        return types.iter().flat_map(plainest).collect();
+        return types.iter().chain([&DataType::Boolean]).flat_map(plainest).collect();
     };
     let mut values: Vec<Value> = plainest(&own).into_iter().take_while(|plain| plain != value).collect();
     if !types.contains(&own) && !own.is_integer() && !own.is_decimal() {

@@ -1,0 +1,121 @@
+//! Each check fails on a fault made for it, and passes without the fault.
+
+use deltacheck_core::{Capability, Engine, EngineError, EngineInfo, Executor, Generator, Known, Profile, Runner};
+
+use crate::toy::{Fault, Fault::*, Toy};
+use crate::{case, failures};
+
+const TABLE: &str = "CREATE TABLE t (k INT NOT NULL, x DOUBLE, p STRING) PARTITIONED BY (p) TBLPROPERTIES (a = 1);
+    INSERT INTO t VALUES (1, NULL, 'a'), (2, 2.0, 'b');";
+const OVERWRITE: &str = "INSERT OVERWRITE t VALUES (3, 3.0, 'c')";
+const RACE: &str = "OPEN a; INSERT INTO t VALUES (3, 3.0, 'c'); a:";
+
+#[test]
+fn each_fault_is_caught_by_its_check() {
+    let planted: [(Fault, &str, &str); 24] = [
+        (DeleteTakesNulls, "DELETE FROM t WHERE x > 5", "violation snapshot rows"),
+        (RefusesUpdate, "UPDATE t SET k = 1", "violation outcome fails"),
+        (IgnoresNotNull, "UPDATE t SET k = NULL", "violation outcome not-null"),
+        (AcceptsWhatSparkRefuses, "OPTIMIZE t ZORDER BY (p)", "divergence outcome z-order-partition-column"),
+        (RefusesMissingColumns, "INSERT INTO t (k) VALUES (5)", "divergence outcome column-left-out"),
+        (HidesExpressionErrors, "UPDATE t SET x = k / 0", "divergence outcome division-by-zero"),
+        (FailsAfterCommit, "DELETE FROM t", "violation snapshot changed-by-error"),
+        (ChangesWithoutVersion, "DELETE FROM t", "violation snapshot version"),
+        (OverwriteChangesId, OVERWRITE, "violation snapshot table-id"),
+        (OverwriteDropsNotNull, OVERWRITE, "violation snapshot schema"),
+        (OverwriteDropsPartitioning, OVERWRITE, "violation snapshot partitioning"),
+        (OverwriteDropsProperties, OVERWRITE, "violation snapshot properties"),
+        (DropsZeroSign, "UPDATE t SET x = CAST('-0.0' AS DOUBLE)", "divergence snapshot zero-sign"),
+        (UnreadableAfterCheckpoint, "CHECKPOINT t", "violation snapshot unreadable"),
+        (FilterSkipsLastRow, "SELECT * FROM t WHERE k = 2", "violation filtered-read rows"),
+        (IgnoresProjection, "SELECT k FROM t", "violation read columns"),
+        (ClampsVersions, "DELETE FROM t", "violation time-travel version"),
+        (ClampsVersions, "SELECT * FROM t VERSION AS OF 99", "violation time-travel future-version"),
+        (VacuumIgnoresRetention, "DELETE FROM t; VACUUM t", "violation outcome fails"),
+        (CommitsOverWinner, &format!("{RACE} UPDATE t SET k = 0"), "violation isolation no-serial-order"),
+        (SparesAppends, &format!("{RACE} DELETE FROM t"), "divergence isolation commit-order"),
+        (
+            AlwaysConflicts,
+            &format!("{RACE} INSERT INTO t VALUES (4, 4.0, 'd')"),
+            "advisory isolation needless-conflict",
+        ),
+        (WriterKeepsOldRows, "OPEN a; a: DELETE FROM t", "violation writer-snapshot rows"),
+        (PanicsOnOptimize, "OPTIMIZE t", "violation crash panic"),
+    ];
+    for (fault, steps, expected) in planted {
+        let case = case(&format!("{TABLE} {steps}"));
+        assert!(failures(None, &case).is_empty(), "{steps}");
+        let named = |failure: &deltacheck_core::Failure| {
+            format!("{} {} {}", failure.signature.severity, failure.signature.check, failure.signature.rule)
+        };
+        let seen: Vec<String> = failures(Some(fault), &case).iter().map(named).collect();
+        assert!(seen.iter().any(|each| each == expected), "{fault:?}: {seen:?}");
+    }
+}
+
+#[test]
+fn a_read_that_a_check_made_up_becomes_a_step() {
+    let appends: String = (1..9).map(|key| format!("INSERT OVERWRITE t VALUES ({key});")).collect();
+    let failure = failures(Some(FilterSkipsLastRow), &case(&format!("CREATE TABLE t (k INT); {appends}"))).remove(0);
+    let witness = failure.witness.unwrap();
+    assert!(witness.steps.last().unwrap().to_string().starts_with("SELECT * FROM t WHERE k "));
+    let replayed = Runner::new(&mut Toy::new(Some(FilterSkipsLastRow)), &Known::default()).execute(&witness, false);
+    assert_eq!(replayed.unwrap().failures[0].signature, failure.signature);
+}
+
+#[test]
+fn a_version_past_its_retention_may_be_gone() {
+    let case =
+        case(&format!("{TABLE} DELETE FROM t; VACUUM t RETAIN 0 HOURS UNCHECKED; SELECT * FROM t VERSION AS OF 1"));
+    let run =
+        Runner::new(&mut Toy::new(Some(VacuumIgnoresRetention)), &Known::default()).execute(&case, false).unwrap();
+    assert_eq!((run.tally.0["select"].refused, run.failures.len()), (1, 0));
+}
+
+#[test]
+fn a_right_engine_gives_no_finding() {
+    let generator = Generator::new(Toy::default().info(), Profile::Default, Known::default());
+    for case in (0..1500).map(|index| generator.case(7, index)) {
+        let failures = failures(None, &case);
+        assert!(failures.is_empty(), "{case}\n{failures:?}");
+    }
+}
+
+struct WithoutDelete(Toy);
+
+impl Engine for WithoutDelete {
+    fn info(&self) -> EngineInfo {
+        let mut info = self.0.info();
+        info.capabilities.remove(&Capability::Delete);
+        info
+    }
+
+    fn begin(&mut self) -> Result<(), EngineError> {
+        self.0.begin()
+    }
+
+    fn open(&mut self, writer: &str) -> Result<(), EngineError> {
+        self.0.open(writer)
+    }
+
+    fn write(&mut self, writer: Option<&str>, request: &deltacheck_core::model::Request) -> Result<(), EngineError> {
+        assert_ne!(request.name(), "delete");
+        self.0.write(writer, request)
+    }
+
+    fn read(
+        &mut self,
+        source: deltacheck_core::Source<'_>,
+        scan: &deltacheck_core::model::Scan,
+    ) -> Result<deltacheck_core::Reading, EngineError> {
+        self.0.read(source, scan)
+    }
+}
+
+#[test]
+fn a_step_that_the_engine_does_not_declare_is_skipped_and_counted() {
+    let case = case(&format!("{TABLE} DELETE FROM t; UPDATE t SET k = 5"));
+    let run = Runner::new(&mut WithoutDelete(Toy::default()), &Known::default()).execute(&case, true).unwrap();
+    assert!(run.failures.is_empty());
+    assert_eq!((run.tally.0["delete"].skipped, run.tally.0["update"].changed, run.tally.total().ran), (1, 1, 3));
+}

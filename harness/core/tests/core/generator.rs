@@ -1,0 +1,79 @@
+use std::collections::BTreeSet;
+
+use deltacheck_core::{Capability, Case, EngineInfo, Facts, Generator, Known, Profile};
+
+fn cases(engine: EngineInfo, profile: Profile, count: u64) -> Vec<Case> {
+    let generator = Generator::new(engine, profile, Known::default());
+    (0..count).map(|index| generator.case(3, index)).collect()
+}
+
+fn any_engine() -> EngineInfo {
+    EngineInfo::able_to_do_all("any", "0")
+}
+
+/// Each fact, and each fact of a partition column again with `partition+` before it.
+fn facts(cases: &[Case]) -> BTreeSet<String> {
+    let mut words = BTreeSet::new();
+    for facts in cases.iter().flat_map(|case| Facts::of(case, Default::default()).unwrap()) {
+        let of_partitions = facts.columns.iter().filter(|column| column.contains("partition")).flatten();
+        words.extend(of_partitions.map(|word| format!("partition+{word}")));
+        words.extend(facts.columns.into_iter().flatten().chain(facts.step));
+    }
+    words
+}
+
+#[test]
+fn it_reaches_every_operation_type_edge_and_refusal() {
+    let reached = facts(&cases(any_engine(), Profile::Default, 3000));
+    let types = "boolean tinyint smallint int bigint float double decimal string binary date timestamp timestamp_ntz";
+    for (prefix, words) in [
+        ("", "create append overwrite replace-where delete update merge optimize vacuum checkpoint select open"),
+        ("", "stale empty-table no-rows z-order lite no-retention dry-run projection time-travel unfit-literal"),
+        (
+            "",
+            "matched-update matched-delete not-matched-insert by-source-update by-source-delete star not-null name:upper",
+        ),
+        ("type:", types),
+        ("partition+type:", types),
+        ("holds:", "null nan infinity negative-zero limit many-digits negative empty long non-ascii"),
+        ("holds:", "before-1970 beyond-nanoseconds sub-millisecond"),
+        ("partition+holds:", "null empty space punctuation non-ascii"),
+        (
+            "filter:",
+            "not and or equal not-equal null-safe range arithmetic is-null in not-in between cast coalesce case",
+        ),
+        ("refusal:", "not-null unknown-column value-does-not-fit replace-where-mismatch ambiguous-merge append-only"),
+        ("refusal:", "assigned-twice unreachable-clause table-exists duplicate-column retention-too-short overflow"),
+    ] {
+        for word in words.split(' ').map(|word| format!("{prefix}{word}")) {
+            assert!(reached.contains(&word), "{word}");
+        }
+    }
+}
+
+#[test]
+fn most_cases_are_short_and_a_few_are_long() {
+    let mut lengths: Vec<usize> =
+        cases(any_engine(), Profile::Default, 500).iter().map(|case| case.steps.len()).collect();
+    lengths.sort_unstable();
+    assert!(lengths[250] <= 8 && lengths[499] >= 20, "{lengths:?}");
+}
+
+#[test]
+fn a_case_depends_on_its_seed_and_index_alone() {
+    let generator = || Generator::new(any_engine(), Profile::Default, Known::default());
+    assert_eq!(cases(any_engine(), Profile::Default, 10)[9], generator().case(3, 9));
+    assert_ne!(generator().case(3, 9), generator().case(4, 9));
+    assert_ne!(generator().case(3, 9), generator().case(3, 8));
+}
+
+#[test]
+fn capabilities_and_profiles_narrow_it() {
+    let mut engine = any_engine();
+    engine.capabilities.retain(|each| ![Capability::MergeBySource, Capability::TimestampNtz].contains(each));
+    let reached = facts(&cases(engine, Profile::Serial, 400));
+    assert!(reached.contains("merge"));
+    for absent in ["by-source-update", "by-source-delete", "type:timestamp_ntz", "open"] {
+        assert!(!reached.contains(absent), "{absent}");
+    }
+}
