@@ -1,1 +1,46 @@
+//! A reader and checker of Delta Lake tables, written from the protocol and sharing no code with any engine.
+//!
+//! [`Table`] reads any version to a [`Snapshot`] and its rows. [`check`] holds a whole table to the protocol's rules,
+//! and an [`Auditor`] does so one commit at a time. [`build`] makes tables, valid or not.
 
+pub mod actions;
+mod audit;
+pub mod build;
+mod changes;
+mod data;
+mod definition;
+mod error;
+mod features;
+mod limits;
+mod log;
+mod parquet_file;
+mod rules;
+mod schema;
+mod snapshot;
+mod state;
+mod storage;
+mod string_map;
+mod summary;
+mod table;
+
+pub use audit::catalogue::{Coverage, Level, Requirement, Role, catalogue, requirement};
+pub use audit::report::{Breach, NotChecked, Report};
+pub use audit::{Auditor, check};
+pub use changes::{ChangeKind, Changes};
+pub use data::time::TimeZone;
+pub use error::{Error, Invalid, Result};
+pub use schema::{Column, ColumnType};
+pub use snapshot::Snapshot;
+pub use storage::{FileInfo, LocalStorage, MemoryStorage, ObjectStorage, Storage, open_storage};
+pub use summary::{FileSummary, Summary};
+pub use table::Table;
+
+/// The protocol's smaller formats, each on its own.
+pub mod formats {
+    pub use crate::data::deletion_vector::parse_deletion_vector;
+    pub use crate::data::partition::parse_partition_value;
+    pub use crate::log::checksum::{Checksum, DeletedRecordCounts, FileSizeHistogram};
+    pub use crate::log::json::parse_commit;
+    pub use crate::log::last_checkpoint::LastCheckpoint;
+    pub use crate::schema::{parse_schema, schema_string};
+}

@@ -1,0 +1,75 @@
+//! The protocol's requirements, as `specs/rules` lists them.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Level {
+    Must,
+    Should,
+}
+
+/// Whom a requirement binds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Role {
+    Reader,
+    Writer,
+    Catalog,
+}
+
+/// What exercises a requirement, or why nothing here does.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Coverage {
+    /// The module of `rules` that checks it on a table's files.
+    Check(String),
+    /// The test that holds our own reader to it.
+    ReaderTest(String),
+    /// It takes this operation on an engine to see it.
+    NeedsEngine(String),
+    /// Why it is not exercised.
+    Unchecked(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Requirement {
+    pub id: String,
+    /// The heading in the protocol.
+    pub section: String,
+    pub level: Level,
+    pub role: Role,
+    pub text: String,
+    #[serde(flatten)]
+    pub coverage: Coverage,
+}
+
+const FILES: [&str; 6] = [
+    include_str!("../../catalogue/log.toml"),
+    include_str!("../../catalogue/actions.toml"),
+    include_str!("../../catalogue/checkpoints.toml"),
+    include_str!("../../catalogue/data.toml"),
+    include_str!("../../catalogue/features.toml"),
+    include_str!("../../catalogue/catalogs.toml"),
+];
+
+pub fn catalogue() -> &'static [Requirement] {
+    #[derive(Deserialize)]
+    struct File {
+        rule: Vec<Requirement>,
+    }
+    static ALL: LazyLock<Vec<Requirement>> = LazyLock::new(|| {
+        FILES.iter().flat_map(|text| toml::from_str::<File>(text).expect("the embedded catalogue parses").rule).collect()
+    });
+    &ALL
+}
+
+pub fn requirement(id: &str) -> Option<&'static Requirement> {
+    catalogue().iter().find(|requirement| requirement.id == id)
+}

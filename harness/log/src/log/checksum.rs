@@ -1,0 +1,58 @@
+//! The version checksum file, `N.crc`.
+
+use serde::{Deserialize, Serialize};
+
+use super::listing::LogFile;
+use crate::actions::{Add, DomainMetadata, Metadata, Protocol, Txn};
+use crate::error::{Error, Result};
+use crate::limits::JSON_BYTES;
+use crate::storage::Store;
+
+/// What a writer says that a version holds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Checksum {
+    pub table_size_bytes: i64,
+    pub num_files: i64,
+    pub num_metadata: i64,
+    pub num_protocol: i64,
+    pub metadata: Metadata,
+    pub protocol: Protocol,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_commit_timestamp_opt: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set_transactions: Option<Vec<Txn>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub domain_metadata: Option<Vec<DomainMetadata>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_size_histogram: Option<FileSizeHistogram>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub all_files: Option<Vec<Add>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub num_deleted_records_opt: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub num_deletion_vectors_opt: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deleted_record_counts_histogram_opt: Option<DeletedRecordCounts>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FileSizeHistogram {
+    pub sorted_bin_boundaries: Vec<i64>,
+    pub file_counts: Vec<i64>,
+    pub total_bytes: Vec<i64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DeletedRecordCounts {
+    pub deleted_record_counts: Vec<i64>,
+}
+
+impl Checksum {
+    pub(crate) fn read(store: &Store, file: &LogFile) -> Result<Self> {
+        let bytes = store.read_all(&file.path, file.size, JSON_BYTES)?;
+        serde_json::from_slice(&bytes).map_err(|error| Error::json("checksum.well-formed", &file.path, "the checksum", &error))
+    }
+}

@@ -1,0 +1,130 @@
+//! Checks the lengths and counts in a Parquet file before its decoder allocates or recurses on their word.
+//!
+//! A panic can be caught. A failed allocation or an overflowed stack cannot.
+
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
+
+use super::thrift::{END_OF_ITEM, walk};
+use crate::limits::{DECODED_BYTES, PARQUET_DEPTH, PARQUET_PAGE_BYTES};
+
+pub(super) enum Refusal {
+    Corrupt(String),
+    Limit(String),
+}
+
+impl From<ParquetError> for Refusal {
+    fn from(error: ParquetError) -> Self {
+        match error {
+            ParquetError::NYI(what) => Self::Limit(format!("the Parquet decoder lacks this: {what}")),
+            other => Self::Corrupt(other.to_string()),
+        }
+    }
+}
+
+fn corrupt(cause: &str) -> Refusal {
+    Refusal::Corrupt(cause.to_owned())
+}
+
+/// `PARE` ends a file whose footer is encrypted.
+pub(super) fn has_magic(bytes: &[u8]) -> bool {
+    bytes.ends_with(b"PAR1") || bytes.ends_with(b"PARE")
+}
+
+pub(super) fn check_footer(file: &[u8]) -> Result<(), Refusal> {
+    let Some((body, tail)) = file.split_last_chunk::<8>().filter(|_| has_magic(file)) else {
+        return Err(corrupt("it does not end in `PAR1`"));
+    };
+    if tail.ends_with(b"PARE") {
+        return Err(Refusal::Limit("it is encrypted".to_owned()));
+    }
+    let length = u32::from_le_bytes([tail[0], tail[1], tail[2], tail[3]]) as usize;
+    let start = body.len().checked_sub(length).ok_or_else(|| corrupt("its footer is longer than the file"))?;
+    // The schema is a flat list, in which each element gives its number of children.
+    let (mut child_counts, mut children, mut widest) = (Vec::new(), 0, 0);
+    let walked = walk(&body[start..], &mut |path, number| match path {
+        [2, 2] => widest = widest.max(number),
+        [2, 5] => children = number,
+        [2, END_OF_ITEM] => child_counts.push(std::mem::take(&mut children)),
+        _ => {}
+    });
+    walked.ok_or_else(|| corrupt("its footer is cut short or malformed"))?;
+    if widest as u64 > DECODED_BYTES / super::BATCH_ROWS {
+        return Err(Refusal::Limit(format!("a column has a fixed width of {widest} bytes")));
+    }
+    // For each open group, how many children are still to come.
+    let mut open: Vec<i64> = Vec::new();
+    for (index, count) in child_counts.iter().enumerate() {
+        if *count as u64 >= (child_counts.len() - index) as u64 {
+            return Err(corrupt("a group has more columns than the schema"));
+        }
+        if let Some(siblings) = open.last_mut() {
+            *siblings -= 1;
+        }
+        open.push(*count);
+        if open.len() > PARQUET_DEPTH {
+            return Err(Refusal::Limit(format!("its schema nests more than {PARQUET_DEPTH} levels deep")));
+        }
+        while open.pop_if(|left| *left == 0).is_some() {}
+    }
+    Ok(())
+}
+
+/// Gives the number of rows, and of values in all columns.
+pub(super) fn check_pages(file: &[u8], metadata: &ParquetMetaData) -> Result<(u64, u64), Refusal> {
+    let (mut rows, mut values, mut bytes) = (0u64, 0u64, 0u64);
+    for group in metadata.row_groups() {
+        let group_rows = u64::try_from(group.num_rows()).map_err(|_| corrupt("a row count is negative"))?;
+        if group_rows == 0 {
+            continue;
+        }
+        if group.columns().is_empty() && group_rows > u32::MAX.into() {
+            return Err(corrupt("it has no columns, and billions of rows"));
+        }
+        for chunk in group.columns() {
+            bytes = bytes.saturating_add(chunk.compressed_size() as u64);
+            if bytes > file.len() as u64 {
+                return Err(corrupt("its columns are longer than the file"));
+            }
+            let chunk_values = check_chunk(file, chunk)?;
+            if chunk_values < group_rows {
+                return Err(corrupt("a column has fewer values than the footer has rows"));
+            }
+            values = values.saturating_add(chunk_values);
+        }
+        rows = rows.saturating_add(group_rows);
+    }
+    if u64::try_from(metadata.file_metadata().num_rows()) != Ok(rows) {
+        return Err(corrupt("its row groups do not add up to its row count"));
+    }
+    Ok((rows, values))
+}
+
+fn check_chunk(file: &[u8], chunk: &ColumnChunkMetaData) -> Result<u64, Refusal> {
+    let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
+    let pages = file.get(start as usize..).and_then(|rest| rest.get(..chunk.compressed_size() as usize));
+    let mut pages = pages.ok_or_else(|| corrupt("a column lies outside the file"))?;
+    let mut values = 0u64;
+    while !pages.is_empty() {
+        let (mut plain, mut stored, mut entries) = (0, 0, 0);
+        let header = walk(pages, &mut |path, number| match path {
+            [2] => plain = number as u64,
+            [3] => stored = number as usize,
+            [5 | 8, 1] => values = values.saturating_add(number as u64),
+            [7, 1] => entries = number as u64,
+            _ => {}
+        });
+        let header = header.ok_or_else(|| corrupt("a page header is cut short or malformed"))?;
+        pages = pages[header..].get(stored..).ok_or_else(|| corrupt("a page is longer than its column"))?;
+        if plain > i32::MAX as u64 || entries > plain.max(1) * 8 {
+            return Err(corrupt("a page's size and its count of values do not fit together"));
+        }
+        if plain.max(entries * 8) > PARQUET_PAGE_BYTES {
+            return Err(Refusal::Limit(format!("a page is over the limit of {PARQUET_PAGE_BYTES} bytes")));
+        }
+    }
+    if u64::try_from(chunk.num_values()) != Ok(values) {
+        return Err(corrupt("a column's pages do not add up to its count of values"));
+    }
+    Ok(values)
+}

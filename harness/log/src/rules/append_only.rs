@@ -1,0 +1,29 @@
+//! That an append-only table loses no row.
+
+use deltacheck_model::RowDiff;
+
+use super::support::show_rows;
+use super::{Commit, Findings, Rule};
+use crate::error::Error;
+
+pub(super) struct AppendOnly;
+
+const RULE: &str = "append-only.keeps-rows";
+
+impl Rule for AppendOnly {
+    fn commit(&mut self, commit: &Commit<'_>, out: &mut Findings) {
+        if !commit.definition.is_active("appendOnly") || !commit.previous.is_some_and(|it| it.is_active("appendOnly")) {
+            return;
+        }
+        let mut removes = commit.file.removes().filter(|(_, it)| it.data_change != Some(false) && commit.removed(it).is_some());
+        let Some((line, remove)) = removes.next() else { return };
+        let lost = commit.rows(commit.removed_files()).and_then(|old| Ok(RowDiff::between(&old, &commit.rows(commit.new_files())?).missing));
+        match lost {
+            Ok(lost) if lost.is_empty() => {}
+            Ok(lost) => out.line(line).breach(RULE, format!("the table is append-only, and the commit loses {}", show_rows(&lost))),
+            // With the files gone, the commit's own word is all that there is.
+            Err(Error::Missing { .. }) => out.line(line).breach(RULE, format!("the table is append-only, and {} is removed as a change of data", remove.path)),
+            failed => drop(out.need(RULE, failed)),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The types in a data file against the schema's.
+
+use arrow_schema::{DataType as Arrow, TimeUnit};
+use deltacheck_model::DataType;
+
+use super::support::layout::{Slot, slots};
+use super::type_widening::recorded_changes;
+use super::{Added, Findings, Rule};
+use crate::data::{StoredFile, stored_type};
+use crate::parquet_file::INT96;
+use crate::schema::{ColumnType, leaf_name, widens};
+
+pub(super) struct ColumnTypes;
+
+impl Rule for ColumnTypes {
+    fn stored(&mut self, file: &Added<'_>, stored: &StoredFile, out: &mut Findings) {
+        for slot in slots(file.definition, &stored.fields, file.definition.mapping) {
+            // A nested type of the wrong shape fails to decode, and is reported then.
+            if let (ColumnType::Leaf(leaf), Some(field)) = (slot.kind, slot.field) {
+                check_leaf(file, &slot, leaf, field.data_type(), out);
+            }
+        }
+    }
+}
+
+fn check_leaf(file: &Added<'_>, slot: &Slot<'_>, leaf: &DataType, stored: &Arrow, out: &mut Findings) {
+    let path = &slot.path;
+    let actual = stored_type(stored);
+    match (leaf, stored) {
+        (DataType::Void, _) if file.is_new() => out.breach("void.not-stored", format!("the void column `{path}` is in the file")),
+        (DataType::Void, _) | (_, Arrow::Null) => {}
+        (DataType::Variant, Arrow::Struct(parts)) => {
+            let may_shred = if file.is_new() { file.definition.is_active("variantShredding") } else { file.definition.supports("variantShredding") };
+            if parts.find("typed_value").is_some() && !may_shred {
+                out.breach("variant.shredding-enabled", format!("`{path}` is shredded, and the table does not allow that"));
+            }
+        }
+        (DataType::Timestamp | DataType::TimestampNtz, Arrow::Timestamp(unit, zone)) => {
+            if zone.as_deref() != Some(INT96) && actual.as_ref() != Some(leaf) {
+                let message = format!("`{path}` is a {}, and `isAdjustedToUTC` is {}", leaf_name(leaf), zone.is_some());
+                // Files that were converted in place keep the flag that their writer chose.
+                if file.is_new() {
+                    out.breach("data.timestamp-adjustment", message);
+                }
+            } else if *unit != TimeUnit::Microsecond {
+                out.breach("data.usual-encodings", format!("`{path}` is stored in units of a {unit:?}"));
+            }
+        }
+        _ if actual.as_ref() == Some(leaf) => {}
+        // The physical type is the right one, and only the annotation differs.
+        (DataType::String, Arrow::Binary) | (DataType::Binary, Arrow::Utf8) | (DataType::Byte | DataType::Short, Arrow::Int32) => {
+            out.breach("data.usual-encodings", format!("`{path}` is a {}, and is annotated as {stored}", leaf_name(leaf)));
+        }
+        _ if file.definition.supports("typeWidening") && actual.as_ref().is_some_and(|actual| widens(actual, leaf)) => {
+            if !recorded_changes(slot.owner).iter().flatten().any(|change| change.steps == slot.steps) {
+                out.breach("widening.recorded", format!("`{path}` is {stored} in the file, and the schema records no change of its type"));
+            }
+        }
+        _ => {
+            let actual = actual.as_ref().map_or_else(|| stored.to_string(), leaf_name);
+            out.breach("data.column-types", format!("column `{path}` is {} in the schema, and {actual} in the file", leaf_name(leaf)));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! CHECK constraints, invariants and generated columns, against the rows.
+
+use deltacheck_model::sql::parse_expr;
+use deltacheck_model::{DataType, Row, RowEvaluator, Value};
+
+use super::support::show_row;
+use super::{Added, Findings, Rule};
+use crate::data::StoredFile;
+use crate::data::cache::Content;
+use crate::data::time::TimeZone;
+use crate::definition::Definition;
+
+const CHECK: &str = "constraint.rows-satisfy";
+const INVARIANT: &str = "invariant.rows-satisfy";
+const GENERATED: &str = "generated.rows-satisfy";
+/// No real constraint is near this long, and a parser's time on a forged one is not ours to bound.
+const LONGEST_EXPRESSION: usize = 10_000;
+
+#[derive(Default)]
+pub(super) struct Constraints {
+    /// Those of the newest definition that we can evaluate.
+    conditions: Vec<Condition>,
+    /// That definition's schema, as text.
+    schema: Option<String>,
+}
+
+struct Condition {
+    rule: &'static str,
+    sql: String,
+    evaluator: RowEvaluator,
+    /// The columns whose names occur in it.
+    mentions: Vec<usize>,
+}
+
+impl Rule for Constraints {
+    fn definition(&mut self, definition: &Definition, out: &mut Findings) {
+        *self = Self { conditions: Vec::new(), schema: definition.metadata.schema_string.clone() };
+        for (_, sql) in definition.constraints().filter(|_| definition.supports("checkConstraints")) {
+            self.prepare(CHECK, sql.to_owned(), definition, out);
+        }
+        for node in definition.column_nodes() {
+            if let Some(json) = node.owner.metadata.get("delta.invariants").filter(|_| definition.supports("invariants")) {
+                let parsed: Option<serde_json::Value> = json.as_str().and_then(|text| serde_json::from_str(text).ok());
+                match parsed.as_ref().and_then(|json| json.pointer("/expression/expression")?.as_str()) {
+                    Some(sql) => self.prepare(INVARIANT, sql.to_owned(), definition, out),
+                    None => out.breach("invariant.well-formed", format!("the invariant of `{}` holds no expression", node.path)),
+                }
+            }
+            if let Some(sql) = node.owner.text("delta.generationExpression").filter(|_| definition.supports("generatedColumns")) {
+                if node.kind.is(&DataType::Variant) {
+                    out.breach("variant.not-generated", format!("the generated column `{}` is a variant", node.path));
+                } else {
+                    self.prepare(GENERATED, format!("`{}` <=> ({sql})", node.path.replace('`', "``")), definition, out);
+                }
+            }
+        }
+    }
+
+    fn content(&mut self, file: &Added<'_>, _: &StoredFile, content: &Content, out: &mut Findings) {
+        // A late checkpoint shows files under an older definition. They were checked when they were added.
+        if self.conditions.is_empty() || file.definition.metadata.schema_string != self.schema {
+            return;
+        }
+        let is_in_force = |condition: &&Condition| match condition.rule {
+            CHECK => file.definition.constraints().any(|(_, sql)| sql == condition.sql),
+            // These two bind the rows that are written, and not those that were there before.
+            _ => file.is_new() && file.add.data_change != Some(false),
+        };
+        for condition in self.conditions.iter().filter(is_in_force) {
+            let sql = &condition.sql;
+            for row in content.valid_rows() {
+                match (condition.evaluator.evaluate(row), condition.doubt(row, file.data.stated_zone)) {
+                    (Ok(Value::Boolean(true)), _) => {}
+                    (Ok(_), Some(doubt)) => out.not_checked(condition.rule, format!("{sql} on {} hangs on {doubt}", show_row(row))),
+                    (Ok(result), None) => {
+                        out.breach(condition.rule, format!("{sql} is {result} for the row {}", show_row(row)));
+                        break;
+                    }
+                    (Err(fault), _) => out.not_checked(condition.rule, format!("we cannot evaluate {sql} on {}: {fault}", show_row(row))),
+                }
+            }
+        }
+    }
+}
+
+impl Constraints {
+    fn prepare(&mut self, rule: &'static str, sql: String, definition: &Definition, out: &mut Findings) {
+        let evaluator = match sql.len() {
+            ..=LONGEST_EXPRESSION => parse_expr(&sql).map_err(|error| error.to_string()),
+            _ => Err("it is too long".to_owned()),
+        }
+        .and_then(|expr| RowEvaluator::new(&expr, &definition.schema).map_err(|fault| fault.to_string()));
+        match evaluator {
+            Ok(evaluator) if rule == CHECK && !matches!(evaluator.data_type(), DataType::Boolean | DataType::Void) => {
+                out.breach("constraint.is-boolean", format!("{sql} is of type {}", evaluator.data_type()));
+            }
+            Ok(evaluator) => {
+                let text = sql.to_lowercase().replace("``", "`");
+                let mentions = (0..definition.columns.len()).filter(|index| has_word(&text, &definition.columns[*index].name.to_lowercase()));
+                self.conditions.push(Condition { rule, mentions: mentions.collect(), sql, evaluator });
+            }
+            Err(cause) => out.not_checked(rule, format!("{sql} is beyond our evaluator: {cause}")),
+        }
+    }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let is_word_part = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word).any(|(at, _)| !text[..at].ends_with(is_word_part) && !text[at + word.len()..].starts_with(is_word_part))
+}
+
+impl Condition {
+    /// What the protocol leaves open, and another engine could rightly have settled the other way.
+    fn doubt(&self, row: &Row, zone: Option<TimeZone>) -> Option<&'static str> {
+        self.mentions.iter().find_map(|index| match &row[*index] {
+            Value::Timestamp(_) if zone != Some(TimeZone::UTC) => Some("the writer's time zone"),
+            value => {
+                let is_unsettled = |number: &f64| number.is_nan() || (*number == 0.0 && number.is_sign_negative());
+                value.as_floating().filter(is_unsettled).map(|_| "how the writer orders NaN and -0.0")
+            }
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! What the auditor shows to a rule.
+
+use std::collections::HashSet;
+
+use deltacheck_model::Row;
+
+use crate::actions::{Add, Remove, vector_id};
+use crate::data::cache::DataCache;
+use crate::definition::Definition;
+use crate::error::{Error, Result};
+use crate::limits::DECODED_VALUES;
+use crate::log::ActionFile;
+use crate::state::State;
+
+pub(crate) struct Commit<'a> {
+    pub version: u64,
+    pub file: &'a ActionFile,
+    pub before: &'a State,
+    /// `None` for the commit that makes the table.
+    pub previous: Option<&'a Definition>,
+    /// With this commit's protocol and metadata.
+    pub definition: &'a Definition,
+    pub data: &'a DataCache,
+}
+
+impl<'a> Commit<'a> {
+    /// The definition before, if this commit changes it.
+    pub fn redefines(&self) -> Option<&'a Definition> {
+        self.previous.filter(|previous| !std::ptr::eq(*previous, self.definition))
+    }
+
+    pub fn is_operation(&self, word: &str) -> bool {
+        self.file.info("operation").and_then(|name| name.as_str()).is_some_and(|name| name.to_uppercase().contains(word))
+    }
+
+    /// Whether its files were written under another definition. Only `commitInfo` can tell.
+    pub fn copies_files(&self) -> bool {
+        ["RESTORE", "CLONE", "CONVERT"].iter().any(|word| self.is_operation(word))
+    }
+
+    /// Whether it puts another table in this one's place, so that rules on how a schema evolves do not apply.
+    pub fn replaces_table(&self) -> bool {
+        let mode = self.file.info("operationParameters").and_then(|parameters| parameters.get("mode")?.as_str());
+        self.copies_files() || self.is_operation("REPLACE") || mode.is_some_and(|mode| mode.eq_ignore_ascii_case("overwrite"))
+    }
+
+    /// Whether some file from before stays live.
+    pub fn keeps_files(&self) -> bool {
+        let removed: HashSet<_> = self.file.removes().filter_map(|(_, remove)| self.removed(remove)).map(|add| &add.path).collect();
+        removed.len() < self.before.files.len()
+    }
+
+    /// The live file that a `remove` takes away.
+    pub fn removed(&self, remove: &Remove) -> Option<&'a Add> {
+        self.before.live(&self.data.store.root.resolve(&remove.path), &vector_id(&remove.deletion_vector)).map(|add| &**add)
+    }
+
+    /// The live action for the same data file, whatever its deletion vector.
+    pub fn earlier(&self, path: &str) -> Option<&'a Add> {
+        self.before.files.get(&*self.data.store.root.resolve(path)).map(|live| &*live.action)
+    }
+
+    /// The logical files that were not live before.
+    pub fn new_files(&self) -> impl Iterator<Item = &'a Add> {
+        let is_live = |add: &Add| self.earlier(&add.path).is_some_and(|old| vector_id(&old.deletion_vector) == vector_id(&add.deletion_vector));
+        self.file.adds().map(|(_, add)| &**add).filter(move |add| !is_live(add))
+    }
+
+    pub fn removed_files(&self) -> impl Iterator<Item = &'a Add> {
+        self.file.removes().filter_map(|(_, remove)| self.removed(remove))
+    }
+
+    /// The rows of some files, under this version's schema.
+    pub fn rows(&self, files: impl Iterator<Item = &'a Add>) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        for add in files {
+            rows.extend(self.data.content(self.definition, add)?.into_valid_rows());
+            self.require_few(rows.len())?;
+        }
+        Ok(rows)
+    }
+
+    pub fn require_few(&self, rows: usize) -> Result<()> {
+        if (rows * self.definition.columns.len()) as u64 > DECODED_VALUES {
+            return Err(Error::not_read(&self.file.path, format!("its files hold more than {DECODED_VALUES} values")));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// Written for this commit, so it must follow this version's rules for writing.
+    Written,
+    /// Inherited, restored or added again. It must still read correctly.
+    Older,
+}
+
+pub(crate) struct Added<'a> {
+    /// Resolved.
+    pub path: &'a str,
+    pub add: &'a Add,
+    pub origin: Origin,
+    pub definition: &'a Definition,
+    pub data: &'a DataCache,
+}
+
+impl Added<'_> {
+    pub fn is_new(&self) -> bool {
+        self.origin == Origin::Written
+    }
+}
+
+pub(crate) struct Version<'a> {
+    pub number: u64,
+    /// `None` if only a checkpoint tells of it.
+    pub commit: Option<&'a ActionFile>,
+    pub state: &'a State,
+    pub definition: &'a Definition,
+    pub data: &'a DataCache,
+}

@@ -1,0 +1,126 @@
+//! One version of a table.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use arrow_array::Array;
+use deltacheck_model::{Row, Schema};
+
+use crate::actions::{Add, DomainMetadata, Metadata, Protocol, Remove, Txn};
+use crate::data::time::TimeZone;
+use crate::data::{READABLE, RowDecoder, deletion_vector};
+use crate::definition::Definition;
+use crate::error::{Error, Result};
+use crate::parquet_file::ParquetFile;
+use crate::parquet_file::write::RowWriter;
+use crate::schema::{Column, Mapping};
+use crate::state::State;
+use crate::storage::Store;
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(crate) store: Store,
+    pub(crate) zone: TimeZone,
+    pub(crate) version: u64,
+    pub(crate) timestamp: Option<i64>,
+    pub(crate) state: Arc<State>,
+    pub(crate) definition: Arc<Definition>,
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Snapshot of version {} with {} files", self.version, self.file_count())
+    }
+}
+
+impl Snapshot {
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// When the version was committed, in milliseconds. `None` if only its checkpoint is left.
+    pub fn timestamp(&self) -> Option<i64> {
+        self.timestamp
+    }
+
+    pub fn protocol(&self) -> &Protocol {
+        &self.definition.protocol
+    }
+
+    pub fn metadata(&self) -> &Metadata {
+        &self.definition.metadata
+    }
+
+    pub fn schema(&self) -> &Schema {
+        &self.definition.schema
+    }
+
+    /// The schema with each column's metadata.
+    pub fn columns(&self) -> &[Column] {
+        &self.definition.columns
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.state.files.len()
+    }
+
+    /// The live files in order, each with its decoded path. That is relative if the file is in the table's folder.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &Add)> {
+        self.state.sorted_files().into_iter().map(|(path, add)| (path, &*add.action))
+    }
+
+    /// Expired ones too, for as long as the log has them.
+    pub fn tombstones(&self) -> impl Iterator<Item = (&str, &Remove)> {
+        self.state.tombstones.iter().map(|((path, _), remove)| (path.as_str(), &**remove))
+    }
+
+    pub fn transactions(&self) -> impl Iterator<Item = &Txn> {
+        self.state.transactions.values().map(|txn| &**txn)
+    }
+
+    pub fn domains(&self) -> impl Iterator<Item = &DomainMetadata> {
+        self.state.live_domains().map(|domain| &**domain)
+    }
+
+    /// Hands over the rows of one of this version's files, a batch at a time.
+    pub fn scan_file(&self, add: &Add, mut visit: impl FnMut(Vec<Row>) -> Result<()>) -> Result<()> {
+        let path = self.store.root.resolve(&add.path);
+        let decoder = RowDecoder::new(&self.definition, &path, add.partition_values.as_ref(), self.zone)?;
+        let mut file = ParquetFile::open(&self.store, &path, self.store.size(&path)?, READABLE)?;
+        let deleted = deletion_vector::read(&self.store, add.deletion_vector.as_deref(), &path, file.rows)?;
+        let mut first = 0;
+        while let Some(batch) = file.next_batch()? {
+            let rows = decoder.rows(&batch)?.into_iter().zip(first..);
+            visit(rows.filter(|(_, index)| !deleted.contains(*index)).map(|(row, _)| row).collect())?;
+            first += batch.len() as u64;
+        }
+        Ok(())
+    }
+
+    /// Hands over all the rows, a batch at a time. One file is in memory at once.
+    pub fn scan(&self, mut visit: impl FnMut(Vec<Row>) -> Result<()>) -> Result<()> {
+        self.files().try_for_each(|(_, add)| self.scan_file(add, &mut visit))
+    }
+
+    pub fn rows(&self) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        self.scan(|batch| {
+            rows.extend(batch);
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    /// Writes the logical columns, in the schema's order, as one Parquet file. Gives the number of rows.
+    pub fn write_rows(&self, out: impl Write + Send) -> Result<u64> {
+        let failed = |source| Error::Storage { file: "the output".to_owned(), source };
+        let mut writer = RowWriter::new(out, self.columns(), Mapping::None).map_err(failed)?;
+        let mut count = 0;
+        self.scan(|rows| {
+            count += rows.len() as u64;
+            writer.write(&rows).map_err(failed)
+        })?;
+        writer.finish().and_then(|mut out| out.flush()).map_err(failed)?;
+        Ok(count)
+    }
+}

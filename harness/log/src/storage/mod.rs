@@ -1,0 +1,113 @@
+//! Where a table's bytes come from. Nothing here can write to a user's table.
+
+mod local;
+mod location;
+mod memory;
+mod remote;
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+pub use local::LocalStorage;
+pub(crate) use location::{Root, encode_path, uri_fault};
+pub use memory::MemoryStorage;
+pub use remote::ObjectStorage;
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileInfo {
+    /// The name within the folder that was listed.
+    pub name: String,
+    pub size: u64,
+    /// Milliseconds since 1970-01-01 00:00 UTC.
+    pub modified: i64,
+}
+
+/// Read access to one table.
+///
+/// A path is plain text, not percent-encoded, with `/` between its parts and no `.` or `..` among them. It starts
+/// from the table's folder, or, if it begins with `/`, from the top of the same store or bucket.
+pub trait Storage: Send + Sync {
+    /// The URL of the table's folder, such as `memory:///t/`. Absolute URIs in the log are resolved against it, and
+    /// those that name another scheme, host or bucket are never asked for.
+    fn root(&self) -> &str;
+
+    /// The files directly in a folder, in any order. None if there is no such folder.
+    fn list(&self, folder: &str) -> io::Result<Vec<FileInfo>>;
+
+    /// The size of a file in bytes. Fails with [`io::ErrorKind::NotFound`] if there is none.
+    fn size(&self, path: &str) -> io::Result<u64>;
+
+    /// Part of a file. The range is not empty, and lies within the size that was reported.
+    fn read(&self, path: &str, range: Range<u64>) -> io::Result<Bytes>;
+}
+
+/// Opens what a user gave as a table: a folder, or a `file`, `s3`, `az` or `gs` URL.
+pub fn open_storage(table: &str) -> Result<Arc<dyn Storage>> {
+    let failed = |source| Error::Storage { file: table.to_owned(), source };
+    if !table.contains("://") && !table.starts_with("file:/") {
+        return Ok(Arc::new(LocalStorage::new(table).map_err(failed)?));
+    }
+    let url = url::Url::parse(table).map_err(|error| failed(bad_argument(error)))?;
+    if url.scheme() == "file" {
+        let folder = url.to_file_path().map_err(|()| failed(bad_argument("the URL names another host")))?;
+        return Ok(Arc::new(LocalStorage::new(folder).map_err(failed)?));
+    }
+    let environment = std::env::vars_os().filter_map(|(k, v)| Some((k.into_string().ok()?, v.into_string().ok()?)));
+    Ok(Arc::new(ObjectStorage::new(table, environment).map_err(failed)?))
+}
+
+fn bad_argument(cause: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, cause.to_string())
+}
+
+/// A [`Storage`] with its root parsed, and with errors that name the file.
+#[derive(Clone)]
+pub(crate) struct Store {
+    storage: Arc<dyn Storage>,
+    pub root: Arc<Root>,
+}
+
+impl Store {
+    pub fn new(storage: Arc<dyn Storage>) -> Self {
+        Self { root: Arc::new(Root::parse(storage.root())), storage }
+    }
+
+    pub fn no_table(&self) -> Error {
+        Error::NoTable { location: self.storage.root().to_owned() }
+    }
+
+    pub fn list(&self, folder: &str) -> Result<Vec<FileInfo>> {
+        self.storage.list(folder).map_err(|source| Error::Storage { file: folder.to_owned(), source })
+    }
+
+    /// `path` comes from [`Root::resolve`].
+    pub fn size(&self, path: &str) -> Result<u64> {
+        if location::is_foreign(path) {
+            return Err(Error::not_read(path, "it lies outside the table's own store"));
+        }
+        self.storage.size(path).map_err(|error| Error::io(path, error))
+    }
+
+    pub fn read(&self, path: &str, range: Range<u64>) -> Result<Bytes> {
+        if range.is_empty() {
+            return Ok(Bytes::new());
+        }
+        let bytes = self.storage.read(path, range.clone()).map_err(|error| Error::io(path, error))?;
+        if bytes.len() as u64 != range.end - range.start {
+            return Err(Error::io(path, io::Error::other("the file changed while it was read")));
+        }
+        Ok(bytes)
+    }
+
+    pub fn read_all(&self, path: &str, size: u64, limit: u64) -> Result<Bytes> {
+        if size > limit {
+            return Err(Error::not_read(path, format!("its {size} bytes are over the limit of {limit}")));
+        }
+        self.read(path, 0..size)
+    }
+}

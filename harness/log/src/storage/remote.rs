@@ -1,0 +1,141 @@
+//! A table on S3, Azure or Google Cloud Storage.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::ops::Range;
+use std::time::Duration;
+
+use bytes::Bytes;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
+use object_store::gcp::{GoogleCloudStorageBuilder, GoogleConfigKey};
+use object_store::path::Path;
+use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
+use tokio::runtime::Runtime;
+
+use super::{FileInfo, Storage, bad_argument};
+
+/// A client that is given no credentials asks the machine's metadata service for some. The user must opt in to that.
+const INSTANCE_CREDENTIALS: &str = "DELTACHECK_INSTANCE_CREDENTIALS";
+
+/// It blocks on a runtime of its own, so do not call it from an async task.
+pub struct ObjectStorage {
+    store: Box<dyn ObjectStore>,
+    url: String,
+    folder: Path,
+    runtime: Runtime,
+}
+
+impl ObjectStorage {
+    /// `settings` are environment variables, such as `AWS_ACCESS_KEY_ID`. No request is made yet.
+    pub fn new(url: &str, settings: impl IntoIterator<Item = (String, String)>) -> io::Result<Self> {
+        let parsed = url::Url::parse(url).map_err(bad_argument)?;
+        let settings = Settings(settings.into_iter().collect());
+        let store = match parsed.scheme() {
+            "s3" | "s3a" => settings.s3(url)?,
+            "az" | "azure" | "abfs" | "abfss" => settings.azure(url)?,
+            "gs" => settings.google(url)?,
+            other => return Err(bad_argument(format!("`{other}` is not one of file, s3, az and gs"))),
+        };
+        let folder = Path::from_url_path(parsed.path()).map_err(bad_argument)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        Ok(Self { store, url: parsed.into(), folder, runtime })
+    }
+
+    fn path(&self, path: &str) -> io::Result<Path> {
+        let whole = if path.starts_with('/') { path.to_owned() } else { format!("{}/{path}", self.folder) };
+        Path::parse(whole).map_err(|error| io::Error::new(ErrorKind::NotFound, error))
+    }
+}
+
+struct Settings(BTreeMap<String, String>);
+
+impl Settings {
+    fn keys<K: std::str::FromStr>(&self, prefix: &str) -> Vec<(K, &str)> {
+        let ours = self.0.iter().filter(|(name, value)| name.starts_with(prefix) && !value.is_empty());
+        ours.filter_map(|(name, value)| Some((name.to_ascii_lowercase().parse().ok()?, value.as_str()))).collect()
+    }
+
+    fn require(&self, has_credentials: bool, prefix: &str, example: &str) -> io::Result<()> {
+        let is_on = |name: &str| self.0.get(name).is_some_and(|value| is_true(value));
+        if has_credentials || is_on(&format!("{prefix}SKIP_SIGNATURE")) || is_on(INSTANCE_CREDENTIALS) {
+            return Ok(());
+        }
+        Err(bad_argument(format!(
+            "no credentials: set {example}, or {prefix}SKIP_SIGNATURE=true for a public table, \
+             or {INSTANCE_CREDENTIALS}=true to use this machine's own identity"
+        )))
+    }
+
+    fn s3(&self, url: &str) -> io::Result<Box<dyn ObjectStore>> {
+        let builder = AmazonS3Builder::new().with_url(url).with_retry(retry());
+        let builder = self.keys("AWS_").into_iter().fold(builder, |builder, (key, value)| builder.with_config(key, value));
+        let has = |key| builder.get_config_value(&key).is_some();
+        let has_role = has(AmazonS3ConfigKey::WebIdentityTokenFile) && has(AmazonS3ConfigKey::RoleArn);
+        let example = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+        self.require(has(AmazonS3ConfigKey::AccessKeyId) || has_role, "AWS_", example)?;
+        Ok(Box::new(builder.build().map_err(bad_argument)?))
+    }
+
+    fn azure(&self, url: &str) -> io::Result<Box<dyn ObjectStore>> {
+        use AzureConfigKey as Key;
+        let builder = MicrosoftAzureBuilder::new().with_url(url).with_retry(retry());
+        let builder = self.keys("AZURE_").into_iter().fold(builder, |builder, (key, value)| builder.with_config(key, value));
+        let has = |key| builder.get_config_value(&key).is_some();
+        let is_on = |key| builder.get_config_value(&key).is_some_and(|value| is_true(&value));
+        let has_client = has(Key::ClientId) && has(Key::AuthorityId) && (has(Key::ClientSecret) || has(Key::FederatedTokenFile));
+        let has_secret = has(Key::AccessKey) || has(Key::SasKey) || has(Key::Token);
+        let has_credentials = has_client || has_secret || is_on(Key::UseEmulator) || is_on(Key::UseAzureCli);
+        self.require(has_credentials, "AZURE_", "AZURE_STORAGE_ACCOUNT_NAME and AZURE_STORAGE_ACCOUNT_KEY")?;
+        Ok(Box::new(builder.build().map_err(bad_argument)?))
+    }
+
+    fn google(&self, url: &str) -> io::Result<Box<dyn ObjectStore>> {
+        use GoogleConfigKey as Key;
+        let builder = GoogleCloudStorageBuilder::new().with_url(url).with_retry(retry());
+        let builder = self.keys("GOOGLE_").into_iter().fold(builder, |builder, (key, value)| builder.with_config(key, value));
+        let has = |key| builder.get_config_value(&key).is_some();
+        let has_credentials = has(Key::ServiceAccount) || has(Key::ServiceAccountKey) || has(Key::ApplicationCredentials);
+        self.require(has_credentials, "GOOGLE_", "GOOGLE_APPLICATION_CREDENTIALS")?;
+        Ok(Box::new(builder.build().map_err(bad_argument)?))
+    }
+}
+
+fn is_true(value: &str) -> bool {
+    value == "1" || value.eq_ignore_ascii_case("true")
+}
+
+/// The default keeps trying for three minutes, which looks like a hang.
+fn retry() -> RetryConfig {
+    RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(20), ..RetryConfig::default() }
+}
+
+fn io_error(error: object_store::Error) -> io::Error {
+    match error {
+        object_store::Error::NotFound { .. } => ErrorKind::NotFound.into(),
+        other => io::Error::other(other),
+    }
+}
+
+impl Storage for ObjectStorage {
+    fn root(&self) -> &str {
+        &self.url
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<FileInfo>> {
+        let listing = self.runtime.block_on(self.store.list_with_delimiter(Some(&self.path(folder)?)));
+        let files = listing.map_err(io_error)?.objects.into_iter().filter_map(|object| {
+            let name = object.location.filename()?.to_owned();
+            Some(FileInfo { name, size: object.size, modified: object.last_modified.timestamp_millis() })
+        });
+        Ok(files.collect())
+    }
+
+    fn size(&self, path: &str) -> io::Result<u64> {
+        Ok(self.runtime.block_on(self.store.head(&self.path(path)?)).map_err(io_error)?.size)
+    }
+
+    fn read(&self, path: &str, range: Range<u64>) -> io::Result<Bytes> {
+        self.runtime.block_on(self.store.get_range(&self.path(path)?, range)).map_err(io_error)
+    }
+}

@@ -1,0 +1,141 @@
+//! The reader's entry point: finds the files that make up a version, and replays them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::data::time::TimeZone;
+use crate::definition::Definition;
+use crate::error::{Error, Result};
+use crate::log::checkpoint::Checkpoint;
+use crate::log::listing::{Listing, LogFile, VERSION_TOO_LARGE, commit_path};
+use crate::log::{ActionFile, json};
+use crate::rules::unsupported_change;
+use crate::snapshot::Snapshot;
+use crate::state::State;
+use crate::storage::{Storage, Store};
+
+/// A table's log, as it was listed when the table was opened.
+pub struct Table {
+    pub(crate) store: Store,
+    pub(crate) listing: Listing,
+    pub(crate) zone: TimeZone,
+    latest: u64,
+}
+
+impl Table {
+    pub fn open(storage: Arc<dyn Storage>) -> Result<Self> {
+        Self::of_store(Store::new(storage))
+    }
+
+    pub(crate) fn of_store(store: Store) -> Result<Self> {
+        let listing = Listing::read(&store)?;
+        // Passing over such a commit would present an old version as the latest.
+        if let Some((file, fault)) = listing.misnamed.iter().find(|(_, fault)| *fault == VERSION_TOO_LARGE) {
+            return Err(Error::invalid("log.file-names", &file.path, fault));
+        }
+        let latest = listing.latest().ok_or_else(|| store.no_table())?;
+        Ok(Self { store, listing, zone: TimeZone::UTC, latest })
+    }
+
+    /// Sets the zone of partition timestamps that name none. The default is UTC.
+    pub fn with_time_zone(self, zone: TimeZone) -> Self {
+        Self { zone, ..self }
+    }
+
+    pub fn latest_version(&self) -> u64 {
+        self.latest
+    }
+
+    pub fn latest(&self) -> Result<Snapshot> {
+        self.snapshot(self.latest)
+    }
+
+    /// A damaged checkpoint is an error even if commits could stand in for it: other readers would use it.
+    pub fn snapshot(&self, version: u64) -> Result<Snapshot> {
+        if version > self.latest {
+            return Err(Error::NoVersion { version, reason: format!("the latest is {}", self.latest) });
+        }
+        let checkpoint = self.listing.checkpoints.range(..=version).next_back().map(|(_, found)| &found[0]);
+        let files = self.files_between(checkpoint.map_or(0, |checkpoint| checkpoint.version + 1), version)?;
+        let mut state = match checkpoint {
+            Some(files) => State::of_checkpoint(&Checkpoint::read(&self.store, files)?, &self.store.root),
+            None => State::default(),
+        };
+        let mut in_commit = None;
+        for file in &files {
+            let actions = self.read_commit(file)?;
+            state.apply(&actions, &self.store.root);
+            in_commit = actions.in_commit_timestamp();
+        }
+        let first_file = checkpoint.map_or_else(|| commit_path(0), |files| files.parts[0].path.clone());
+        let definition = state.definition(&first_file)?;
+        if definition.supports("catalogManaged") {
+            return Err(Error::Unsupported { feature: "catalogManaged".to_owned() });
+        }
+        if let Some(fault) = unsupported_change(&definition).filter(|_| definition.supports("typeWidening")) {
+            let file = state.metadata.as_ref().map_or(&*first_file, |placed| &placed.file);
+            return Err(Error::invalid("widening.supported-changes", file, fault));
+        }
+        let timestamp = match (definition.is_active("inCommitTimestamp"), self.listing.commits.get(&version)) {
+            (true, Some(file)) if in_commit.is_none() => self.read_commit(file)?.in_commit_timestamp(),
+            (true, _) => in_commit,
+            (false, _) => self.listing.file_times().get(&version).copied(),
+        };
+        Ok(Snapshot { store: self.store.clone(), zone: self.zone, version, timestamp, state: Arc::new(state), definition })
+    }
+
+    /// The time of each commit that is still in the log, in milliseconds.
+    pub fn commit_timestamps(&self) -> Result<BTreeMap<u64, i64>> {
+        let mut times = self.listing.file_times();
+        if let Some(since) = in_commit_timestamps_since(&self.latest()?.definition) {
+            for (version, file) in self.listing.commits.range(since..) {
+                let absent = || Error::invalid("ict.present", &file.path, "the commit has no `inCommitTimestamp`");
+                times.insert(*version, self.read_commit(file)?.in_commit_timestamp().ok_or_else(absent)?);
+            }
+        }
+        Ok(times)
+    }
+
+    pub(crate) fn read_commit(&self, file: &LogFile) -> Result<ActionFile> {
+        let actions = json::read(&self.store, &file.path, file.size)?;
+        if actions.records == 0 {
+            return Err(Error::invalid("log.file-not-empty", &file.path, "the file is empty, as if its writer had died"));
+        }
+        Ok(actions)
+    }
+
+    /// Commits are the record, so a compaction is used only where one of its commits is gone.
+    fn files_between(&self, first: u64, last: u64) -> Result<Vec<&LogFile>> {
+        let (mut files, mut next) = (Vec::<(u64, &LogFile)>::new(), first);
+        while next <= last {
+            if let Some(commit) = self.listing.commits.get(&next) {
+                files.push((next, commit));
+                next += 1;
+                continue;
+            }
+            let mut covering = self.listing.compactions.range((next, 0)..=(last, next.max(last))).filter(|((_, start), _)| *start <= next);
+            let Some(((end, start), compaction)) = covering.next() else { return Err(self.gap(next, last)) };
+            files.retain(|(from, _)| from < start);
+            files.push((*start, compaction));
+            next = end + 1;
+        }
+        Ok(files.into_iter().map(|(_, file)| file).collect())
+    }
+
+    fn gap(&self, missing: u64, version: u64) -> Error {
+        if self.listing.checkpoints.range(version..).next().is_some() {
+            return Error::NoVersion { version, reason: format!("commit {missing} has been cleaned from the log") };
+        }
+        gap_error(missing)
+    }
+}
+
+pub(crate) fn gap_error(missing: u64) -> Error {
+    let cause = format!("version {missing} is missing: later commits exist, and no checkpoint covers it");
+    Error::invalid("log.contiguous", &commit_path(missing), cause)
+}
+
+fn in_commit_timestamps_since(definition: &Definition) -> Option<u64> {
+    let since = definition.property("delta.inCommitTimestampEnablementVersion").and_then(|text| text.parse().ok());
+    definition.is_active("inCommitTimestamp").then(|| since.unwrap_or(0))
+}
