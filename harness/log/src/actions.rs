@@ -283,4 +283,3 @@ pub struct CheckpointMetadata {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tags: Option<StringMap>,
 }
-

@@ -108,16 +108,23 @@ pub(crate) fn read_change_file(data: &DataCache, definition: &Definition, cdc: &
     let stored = data.stored(&path)?;
     let rows = stored.rows(&RowDecoder::new(definition, &path, cdc.partition_values.as_ref(), data.zone())?)?;
     let invalid = |cause: String| Error::invalid("cdf.change-type", &path, cause);
-    let kinds = stored.hidden_column(CHANGE_TYPE).ok_or_else(|| invalid(format!("it has no `{CHANGE_TYPE}` column")))?;
+    let kinds =
+        stored.hidden_column(CHANGE_TYPE).ok_or_else(|| invalid(format!("it has no `{CHANGE_TYPE}` column")))?;
     let kind = |value: Value| {
-        let known = ChangeKind::ALL.into_iter().find(|kind| matches!(&value, Value::String(text) if text == kind.name()));
+        let known =
+            ChangeKind::ALL.into_iter().find(|kind| matches!(&value, Value::String(text) if text == kind.name()));
         known.ok_or_else(|| invalid(format!("{value} is no type of change")))
     };
     kinds.into_iter().zip(rows).map(|(value, row)| Ok((kind(value)?, row))).collect()
 }
 
 /// The changes of a commit that has no change files.
-fn derive(data: &DataCache, definition: &Definition, commit: &ActionFile, mut removed: BTreeMap<String, Add>) -> Result<Vec<(ChangeKind, Row)>> {
+fn derive(
+    data: &DataCache,
+    definition: &Definition,
+    commit: &ActionFile,
+    mut removed: BTreeMap<String, Add>,
+) -> Result<Vec<(ChangeKind, Row)>> {
     let mut changes = Vec::new();
     for (_, add) in commit.adds().filter(|(_, add)| add.data_change != Some(false)) {
         let path = data.store.root.resolve(&add.path);

@@ -40,7 +40,9 @@ impl Definition {
         protocol.require_readable()?;
         let provider = metadata.format.as_ref().and_then(|format| format.provider.as_deref());
         if let Some(other) = provider.filter(|provider| !provider.eq_ignore_ascii_case("parquet")) {
-            return Err(Error::Unsupported { feature: format!("the file format {}", crate::error::excerpt(other, 100)) });
+            return Err(Error::Unsupported {
+                feature: format!("the file format {}", crate::error::excerpt(other, 100)),
+            });
         }
         let no_schema = || Error::invalid("action.required-fields", file, "`metaData` has no `schemaString`");
         let columns = parse_schema(metadata.schema_string.as_deref().ok_or_else(no_schema)?, file)?;

@@ -24,8 +24,15 @@ pub enum ColumnType {
     /// A primitive type, or variant.
     Leaf(DataType),
     Struct(Vec<Column>),
-    Array { element: Box<ColumnType>, contains_null: bool },
-    Map { key: Box<ColumnType>, value: Box<ColumnType>, value_contains_null: bool },
+    Array {
+        element: Box<ColumnType>,
+        contains_null: bool,
+    },
+    Map {
+        key: Box<ColumnType>,
+        value: Box<ColumnType>,
+        value_contains_null: bool,
+    },
 }
 
 /// How a column is found in a data file.
@@ -81,7 +88,9 @@ impl From<&DataType> for ColumnType {
         let boxed = |inner: &DataType| Box::new(inner.into());
         match data_type {
             DataType::Struct(fields) => Self::Struct(fields.iter().map(Column::from).collect()),
-            DataType::Array { element, contains_null } => Self::Array { element: boxed(element), contains_null: *contains_null },
+            DataType::Array { element, contains_null } => {
+                Self::Array { element: boxed(element), contains_null: *contains_null }
+            }
             DataType::Map { key, value, value_contains_null } => {
                 Self::Map { key: boxed(key), value: boxed(value), value_contains_null: *value_contains_null }
             }
@@ -133,7 +142,9 @@ impl ColumnType {
         match self {
             Self::Leaf(leaf) => leaf.clone(),
             Self::Struct(columns) => DataType::Struct(columns.iter().map(Column::field).collect()),
-            Self::Array { element, contains_null } => DataType::Array { element: boxed(element), contains_null: *contains_null },
+            Self::Array { element, contains_null } => {
+                DataType::Array { element: boxed(element), contains_null: *contains_null }
+            }
             Self::Map { key, value, value_contains_null } => {
                 DataType::Map { key: boxed(key), value: boxed(value), value_contains_null: *value_contains_null }
             }
@@ -208,7 +219,8 @@ fn column_from_json(json: &Json) -> Result<Column, String> {
 }
 
 fn struct_json(columns: &[Column]) -> Json {
-    let field = |c: &Column| json!({"name": c.name, "type": c.kind.to_json(), "nullable": c.nullable, "metadata": c.metadata});
+    let field =
+        |c: &Column| json!({"name": c.name, "type": c.kind.to_json(), "nullable": c.nullable, "metadata": c.metadata});
     json!({"type": "struct", "fields": columns.iter().map(field).collect::<Vec<_>>()})
 }
 

@@ -97,7 +97,8 @@ impl State {
 
     /// `first_file` is where the replay began, and so where a protocol and metadata should have been.
     pub fn definition(&self, first_file: &str) -> Result<Arc<Definition>> {
-        let lacks = |name| Error::invalid("log.protocol-and-metadata", first_file, format!("the table has no `{name}` action"));
+        let lacks =
+            |name| Error::invalid("log.protocol-and-metadata", first_file, format!("the table has no `{name}` action"));
         let protocol = self.protocol.as_ref().ok_or_else(|| lacks("protocol"))?;
         protocol.action.require_readable()?;
         let metadata = self.metadata.as_ref().ok_or_else(|| lacks("metaData"))?;

@@ -81,7 +81,14 @@ impl Table {
             (true, _) => in_commit,
             (false, _) => self.listing.file_times().get(&version).copied(),
         };
-        Ok(Snapshot { store: self.store.clone(), zone: self.zone, version, timestamp, state: Arc::new(state), definition })
+        Ok(Snapshot {
+            store: self.store.clone(),
+            zone: self.zone,
+            version,
+            timestamp,
+            state: Arc::new(state),
+            definition,
+        })
     }
 
     /// The time of each commit that is still in the log, in milliseconds.
@@ -99,7 +106,11 @@ impl Table {
     pub(crate) fn read_commit(&self, file: &LogFile) -> Result<ActionFile> {
         let actions = json::read(&self.store, &file.path, file.size)?;
         if actions.records == 0 {
-            return Err(Error::invalid("log.file-not-empty", &file.path, "the file is empty, as if its writer had died"));
+            return Err(Error::invalid(
+                "log.file-not-empty",
+                &file.path,
+                "the file is empty, as if its writer had died",
+            ));
         }
         Ok(actions)
     }
@@ -113,7 +124,11 @@ impl Table {
                 next += 1;
                 continue;
             }
-            let mut covering = self.listing.compactions.range((next, 0)..=(last, next.max(last))).filter(|((_, start), _)| *start <= next);
+            let mut covering = self
+                .listing
+                .compactions
+                .range((next, 0)..=(last, next.max(last)))
+                .filter(|((_, start), _)| *start <= next);
             let Some(((end, start), compaction)) = covering.next() else { return Err(self.gap(next, last)) };
             files.retain(|(from, _)| from < start);
             files.push((*start, compaction));

@@ -65,7 +65,10 @@ pub fn catalogue() -> &'static [Requirement] {
         rule: Vec<Requirement>,
     }
     static ALL: LazyLock<Vec<Requirement>> = LazyLock::new(|| {
-        FILES.iter().flat_map(|text| toml::from_str::<File>(text).expect("the embedded catalogue parses").rule).collect()
+        FILES
+            .iter()
+            .flat_map(|text| toml::from_str::<File>(text).expect("the embedded catalogue parses").rule)
+            .collect()
     });
     &ALL
 }

@@ -50,8 +50,14 @@ impl Auditor {
 
     fn apply(&mut self, version: u64, commit: Arc<ActionFile>) -> Result<()> {
         let previous = self.definition.clone();
-        if version == 0 || commit.actions.iter().any(|(_, action)| matches!(action, Action::Protocol(_) | Action::Metadata(_))) {
-            let mut head = State { protocol: self.state.protocol.clone(), metadata: self.state.metadata.clone(), ..State::default() };
+        if version == 0
+            || commit.actions.iter().any(|(_, action)| matches!(action, Action::Protocol(_) | Action::Metadata(_)))
+        {
+            let mut head = State {
+                protocol: self.state.protocol.clone(),
+                metadata: self.state.metadata.clone(),
+                ..State::default()
+            };
             head.apply(&commit, &self.store.root);
             self.define(version, &head, &commit.path);
         }
@@ -69,7 +75,12 @@ impl Auditor {
         for (line, add) in commit.adds() {
             let is_new = self.known_files.insert(self.store.root.resolve(&add.path).into_owned());
             let origin = if is_new && !copies_files { Origin::Written } else { Origin::Older };
-            self.check_file(version, &definition, &Placed { action: add.clone(), file: commit.path.clone(), line }, origin);
+            self.check_file(
+                version,
+                &definition,
+                &Placed { action: add.clone(), file: commit.path.clone(), line },
+                origin,
+            );
         }
         if previous.is_none_or(|previous| demands_more(&previous, &definition)) {
             let state = self.state.clone();
@@ -96,7 +107,10 @@ impl Auditor {
         (self.version, self.state) = (Some(version), state.clone());
         self.define(version, &state, checkpoint.path());
         if let Some(definition) = self.definition.clone() {
-            state.sorted_files().into_iter().for_each(|(_, add)| self.check_file(version, &definition, add, Origin::Older));
+            state
+                .sorted_files()
+                .into_iter()
+                .for_each(|(_, add)| self.check_file(version, &definition, add, Origin::Older));
             self.finish_version(version, &definition, None, checkpoint.path());
         }
         self.check_checkpoint(checkpoint);
@@ -107,7 +121,9 @@ impl Auditor {
         let definition = state.definition(file);
         self.stopped = definition.as_ref().err().map(ToString::to_string);
         self.definition = self.out.at(Some(version), file).judge("protocol.unknown-features", definition);
-        if let Some(placed) = state.protocol.as_ref().filter(|placed| *placed.file == *file || self.starts.contains_key(&version)) {
+        if let Some(placed) =
+            state.protocol.as_ref().filter(|placed| *placed.file == *file || self.starts.contains_key(&version))
+        {
             each_rule!(self, |out| out.at(Some(version), &placed.file).line(placed.line), protocol(&placed.action));
         }
         if let (Some(definition), Some(placed)) = (&self.definition, &state.metadata) {
@@ -150,7 +166,8 @@ fn demands_more(before: &Definition, after: &Definition) -> bool {
         }
         None => !node.nullable,
     });
-    let partitions = |it: &Definition| it.partitions().map(|c| c.stored_name(it.mapping).to_owned()).collect::<Vec<_>>();
+    let partitions =
+        |it: &Definition| it.partitions().map(|c| c.stored_name(it.mapping).to_owned()).collect::<Vec<_>>();
     stricter
         || before.mapping != after.mapping
         || partitions(before) != partitions(after)

@@ -26,7 +26,6 @@ use crate::table::Table;
 use findings::Findings;
 use report::Report;
 
-
 /// Checks every version that the log retains. Fails only if there is no table, or storage fails.
 pub fn check(storage: Arc<dyn Storage>) -> Result<Report> {
     Auditor::new(storage).catch_up()

@@ -55,7 +55,8 @@ impl Auditor {
             return Ok(None);
         }
         let path = &files.parts[0].path;
-        let checkpoint = self.out.at(Some(files.version), path).judge("checkpoint.readable", Checkpoint::read(&self.store, files));
+        let checkpoint =
+            self.out.at(Some(files.version), path).judge("checkpoint.readable", Checkpoint::read(&self.store, files));
         self.mark_done(&files.parts)?;
         match &checkpoint {
             Some(checkpoint) => self.checkpoint_totals.insert(path.clone(), CheckpointTotals::of(checkpoint)),
@@ -98,9 +99,13 @@ impl Auditor {
         let (last, read) = (Some(*versions.end()), json::read(&self.store, &file.path, file.size));
         let Some(compaction) = self.out.at(last, &file.path).judge("action.well-formed", read) else { return };
         each_rule!(self, |out| out.at(last, &file.path), actions(&compaction));
-        let commits: Option<Vec<_>> = versions.map(|version| self.commits.get(&version).map(|commit| &**commit)).collect();
+        let commits: Option<Vec<_>> =
+            versions.map(|version| self.commits.get(&version).map(|commit| &**commit)).collect();
         let Some(commits) = commits else {
-            return self.out.at(last, &file.path).not_checked("compaction.matches-commits", "some of its commits are gone");
+            return self
+                .out
+                .at(last, &file.path)
+                .not_checked("compaction.matches-commits", "some of its commits are gone");
         };
         each_rule!(self, |out| out.at(last, &file.path), compaction(&compaction, &commits, &self.store.root));
     }
@@ -110,7 +115,9 @@ impl Auditor {
         let rebuilt = if Some(version) == self.version {
             self.definition.clone().map(|definition| (self.state.clone(), definition))
         } else {
-            self.replay(version).and_then(|state| Some((state.definition(file).ok()?, state))).map(|(it, state)| (Arc::new(state), it))
+            self.replay(version)
+                .and_then(|state| Some((state.definition(file).ok()?, state)))
+                .map(|(it, state)| (Arc::new(state), it))
         };
         if rebuilt.is_none() {
             self.out.at(Some(version), file).not_checked(rule, "its version cannot be rebuilt");
@@ -139,7 +146,11 @@ impl Auditor {
 
     pub(super) fn check_pointer(&mut self, listing: &Listing, pointer: Option<Bytes>) {
         if let Some(bytes) = pointer.as_ref().filter(|_| pointer != self.pointer) {
-            each_rule!(self, |out| out.at(None, LAST_CHECKPOINT), last_checkpoint(bytes, listing, &self.checkpoint_totals));
+            each_rule!(
+                self,
+                |out| out.at(None, LAST_CHECKPOINT),
+                last_checkpoint(bytes, listing, &self.checkpoint_totals)
+            );
         }
         self.pointer = pointer;
     }

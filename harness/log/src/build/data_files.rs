@@ -40,7 +40,11 @@ impl TableBuilder {
         let (columns, stored, partition_values) = self.split(rows);
         let mapping = self.definition().mapping;
         let stats = Some(statistics(&columns, &stored, mapping));
-        Add { partition_values: Some(partition_values), stats, ..self.raw_file(path, write(&columns, &stored, mapping)) }
+        Add {
+            partition_values: Some(partition_values),
+            stats,
+            ..self.raw_file(path, write(&columns, &stored, mapping))
+        }
     }
 
     /// Writes any bytes as a data file. Gives an `add` with no statistics and no partition values.
@@ -48,12 +52,20 @@ impl TableBuilder {
         let size = Some(bytes.len() as i64);
         self.put(path, bytes);
         let (partition_values, modification_time) = (Some(StringMap::default()), Some(self.now));
-        Add { path: encode_path(path), partition_values, size, modification_time, data_change: Some(true), ..Add::default() }
+        Add {
+            path: encode_path(path),
+            partition_values,
+            size,
+            modification_time,
+            data_change: Some(true),
+            ..Add::default()
+        }
     }
 
     /// Like [`TableBuilder::data_file`], for the change feed.
     pub fn change_file(&self, path: &str, changes: &[(ChangeKind, Row)]) -> Cdc {
-        let (mut columns, mut stored, values) = self.split(&changes.iter().map(|(_, row)| row.clone()).collect::<Vec<_>>());
+        let (mut columns, mut stored, values) =
+            self.split(&changes.iter().map(|(_, row)| row.clone()).collect::<Vec<_>>());
         columns.push(Column::new(CHANGE_TYPE, &DataType::String));
         stored.iter_mut().zip(changes).for_each(|(row, (kind, _))| row.push(Value::String(kind.name().to_owned())));
         let Add { path, size, .. } = self.raw_file(path, write(&columns, &stored, self.definition().mapping));
@@ -103,7 +115,9 @@ fn statistics(columns: &[Column], rows: &[Row], mapping: Mapping) -> String {
     let extreme = |cells: &[&Value], order| {
         let values = cells.iter().copied().filter(|cell| !cell.is_null());
         let cut = |micros: &i64| micros - micros.rem_euclid(1000);
-        match values.reduce(|best, value| if value.compare(best, FloatOrder::default()) == Some(order) { value } else { best })? {
+        match values.reduce(
+            |best, value| if value.compare(best, FloatOrder::default()) == Some(order) { value } else { best },
+        )? {
             Value::Timestamp(micros) => bound_json(&Value::Timestamp(cut(micros))),
             Value::TimestampNtz(micros) => bound_json(&Value::TimestampNtz(cut(micros))),
             value => bound_json(value),
@@ -111,17 +125,27 @@ fn statistics(columns: &[Column], rows: &[Row], mapping: Mapping) -> String {
     };
     let min = level(columns, &rows, mapping, &|cells| extreme(cells, std::cmp::Ordering::Less));
     let max = level(columns, &rows, mapping, &|cells| extreme(cells, std::cmp::Ordering::Greater));
-    let nulls = level(columns, &rows, mapping, &|cells| Some(cells.iter().filter(|cell| cell.is_null()).count().to_string()));
-    format!(r#"{{"numRecords":{},"minValues":{min},"maxValues":{max},"nullCount":{nulls},"tightBounds":true}}"#, rows.len())
+    let nulls =
+        level(columns, &rows, mapping, &|cells| Some(cells.iter().filter(|cell| cell.is_null()).count().to_string()));
+    format!(
+        r#"{{"numRecords":{},"minValues":{min},"maxValues":{max},"nullCount":{nulls},"tightBounds":true}}"#,
+        rows.len()
+    )
 }
 
 /// One statistic for each column, as a JSON object. The row of a null struct is empty.
-fn level(columns: &[Column], rows: &[&[Value]], mapping: Mapping, measure: &dyn Fn(&[&Value]) -> Option<String>) -> String {
+fn level(
+    columns: &[Column],
+    rows: &[&[Value]],
+    mapping: Mapping,
+    measure: &dyn Fn(&[&Value]) -> Option<String>,
+) -> String {
     let entry = |(index, column): (usize, &Column)| {
         let cells: Vec<&Value> = rows.iter().map(|row| row.get(index).unwrap_or(&Value::Null)).collect();
         let json = match &column.kind {
             ColumnType::Struct(columns) => {
-                let rows: Vec<&[Value]> = cells.iter().map(|cell| if let Value::Struct(row) = cell { &row[..] } else { &[] }).collect();
+                let rows: Vec<&[Value]> =
+                    cells.iter().map(|cell| if let Value::Struct(row) = cell { &row[..] } else { &[] }).collect();
                 level(columns, &rows, mapping, measure)
             }
             _ => measure(&cells)?,

@@ -32,7 +32,9 @@ impl Misfit {
 
     pub fn into_error(self, path: &str) -> Error {
         match self {
-            Self::Type { column, cause } => Error::invalid("data.column-types", path, format!("column `{column}` {cause}")),
+            Self::Type { column, cause } => {
+                Error::invalid("data.column-types", path, format!("column `{column}` {cause}"))
+            }
             Self::Shredded => Error::Unsupported { feature: "variantShredding".to_owned() },
         }
     }
@@ -58,12 +60,19 @@ pub(crate) fn column_values(parent: &StructArray, column: &Column, mapping: Mapp
 }
 
 /// `has_parent` is false for rows whose struct is null. What a required column holds there means nothing.
-fn values(array: &dyn Array, kind: &ColumnType, mapping: Mapping, has_parent: &dyn Fn(usize) -> bool) -> Result<Vec<Value>, Misfit> {
+fn values(
+    array: &dyn Array,
+    kind: &ColumnType,
+    mapping: Mapping,
+    has_parent: &dyn Fn(usize) -> bool,
+) -> Result<Vec<Value>, Misfit> {
     if array.data_type().is_null() || kind.is(&DataType::Void) {
         return Ok(vec![Value::Null; array.len()]);
     }
     let each = |value: &mut dyn FnMut(usize) -> Result<Value, Misfit>| {
-        (0..array.len()).map(|row| if array.is_valid(row) && has_parent(row) { value(row) } else { Ok(Value::Null) }).collect()
+        (0..array.len())
+            .map(|row| if array.is_valid(row) && has_parent(row) { value(row) } else { Ok(Value::Null) })
+            .collect()
     };
     let take = |value: &mut Value| std::mem::replace(value, Value::Null);
     let span = |offsets: &[i32], row: usize| offsets[row] as usize..offsets[row + 1] as usize;
@@ -71,12 +80,14 @@ fn values(array: &dyn Array, kind: &ColumnType, mapping: Mapping, has_parent: &d
     match kind {
         ColumnType::Struct(columns) => {
             let parent = array.as_struct_opt().ok_or_else(mismatch)?;
-            let mut children = columns.iter().map(|c| column_values(parent, c, mapping)).collect::<Result<Vec<_>, _>>()?;
+            let mut children =
+                columns.iter().map(|c| column_values(parent, c, mapping)).collect::<Result<Vec<_>, _>>()?;
             each(&mut |row| Ok(Value::Struct(children.iter_mut().map(|child| take(&mut child[row])).collect())))
         }
         ColumnType::Array { element, .. } => {
             let list = array.as_list_opt::<i32>().ok_or_else(mismatch)?;
-            let mut items = values(list.values(), element, mapping, &|_| true).map_err(|misfit| misfit.under("element"))?;
+            let mut items =
+                values(list.values(), element, mapping, &|_| true).map_err(|misfit| misfit.under("element"))?;
             each(&mut |row| Ok(Value::Array(items[span(list.value_offsets(), row)].iter_mut().map(take).collect())))
         }
         ColumnType::Map { key, value, .. } => {
@@ -91,11 +102,14 @@ fn values(array: &dyn Array, kind: &ColumnType, mapping: Mapping, has_parent: &d
             if parts.column_by_name("typed_value").is_some() {
                 return Err(Misfit::Shredded);
             }
-            let part = |name| parts.column_by_name(name).and_then(|part| part.as_binary_opt::<i32>()).ok_or_else(mismatch);
+            let part =
+                |name| parts.column_by_name(name).and_then(|part| part.as_binary_opt::<i32>()).ok_or_else(mismatch);
             let (metadata, value) = (part("metadata")?, part("value")?);
             each(&mut |row| Ok(Value::Variant { metadata: metadata.value(row).into(), value: value.value(row).into() }))
         }
-        ColumnType::Leaf(leaf) => each(&mut |row| leaf_value(array, row).and_then(|value| convert(value, leaf)).ok_or_else(mismatch)),
+        ColumnType::Leaf(leaf) => {
+            each(&mut |row| leaf_value(array, row).and_then(|value| convert(value, leaf)).ok_or_else(mismatch))
+        }
     }
 }
 
@@ -166,15 +180,23 @@ pub(crate) fn convert(value: Value, to: &DataType) -> Option<Value> {
     Some(match (value, to) {
         (Value::Int(number), DataType::Double) => Value::Double(i32::try_from(number).ok()?.into()),
         (Value::Int(number), DataType::Decimal { .. }) => convert(Value::Decimal(number.into()), to)?,
-        (Value::Int(number), _) => to.integer_range().filter(|(min, max)| (*min..=*max).contains(&number)).map(|_| Value::Int(number))?,
+        (Value::Int(number), _) => {
+            to.integer_range().filter(|(min, max)| (*min..=*max).contains(&number)).map(|_| Value::Int(number))?
+        }
         (Value::Float(number), DataType::Double) => Value::Double(number.into()),
         (Value::Decimal(number), DataType::Decimal { precision, scale }) => {
-            let scaled = if number.scale == *scale { number } else { number.rescale(*scale).filter(|scaled| scaled.compare(number).is_eq())? };
+            let scaled = if number.scale == *scale {
+                number
+            } else {
+                number.rescale(*scale).filter(|scaled| scaled.compare(number).is_eq())?
+            };
             (scaled.precision() <= *precision).then_some(Value::Decimal(scaled))?
         }
         (Value::Binary(bytes), DataType::String) => Value::String(String::from_utf8(bytes).ok()?),
         (Value::String(text), DataType::Binary) => Value::Binary(text.into()),
-        (Value::Date(days), DataType::TimestampNtz) => Value::TimestampNtz(i64::from(days).checked_mul(MICROS_PER_DAY)?),
+        (Value::Date(days), DataType::TimestampNtz) => {
+            Value::TimestampNtz(i64::from(days).checked_mul(MICROS_PER_DAY)?)
+        }
         (Value::Timestamp(micros) | Value::TimestampNtz(micros), DataType::Timestamp) => Value::Timestamp(micros),
         (Value::Timestamp(micros) | Value::TimestampNtz(micros), DataType::TimestampNtz) => Value::TimestampNtz(micros),
         (value, _) => (value.is_null() || value.literal_type().as_ref() == Some(to)).then_some(value)?,

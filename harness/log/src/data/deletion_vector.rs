@@ -31,12 +31,19 @@ pub(crate) fn file_of(store: &Store, vector: &DeletionVector, data_file: &str) -
             let uri = crate::storage::encode_path(&format!("./{prefix}/deletion_vector_{id}.bin"));
             Ok(Some(store.root.resolve(&uri).into_owned()))
         }
-        other => Err(Error::invalid(DESCRIPTOR, data_file, format!("{other:?} is no storage type of a deletion vector"))),
+        other => {
+            Err(Error::invalid(DESCRIPTOR, data_file, format!("{other:?} is no storage type of a deletion vector")))
+        }
     }
 }
 
 /// The indexes of the rows that are deleted from a data file of `rows` rows.
-pub(crate) fn read(store: &Store, vector: Option<&DeletionVector>, data_file: &str, rows: u64) -> Result<RoaringTreemap> {
+pub(crate) fn read(
+    store: &Store,
+    vector: Option<&DeletionVector>,
+    data_file: &str,
+    rows: u64,
+) -> Result<RoaringTreemap> {
     let Some(vector) = vector else { return Ok(RoaringTreemap::new()) };
     let negative = |_| Error::invalid(DESCRIPTOR, data_file, "a deletion vector's size or offset is negative");
     let size = u64::try_from(vector.size_in_bytes).map_err(negative)?;
@@ -47,13 +54,18 @@ pub(crate) fn read(store: &Store, vector: Option<&DeletionVector>, data_file: &s
         }
         None => {
             // Z85 encodes four bytes at a time, so there may be up to three of padding.
-            let bytes = decode_z85(&vector.path_or_inline_dv).filter(|bytes| bytes.len() as u64 == size.next_multiple_of(4));
+            let bytes =
+                decode_z85(&vector.path_or_inline_dv).filter(|bytes| bytes.len() as u64 == size.next_multiple_of(4));
             let cause = || format!("the inline deletion vector is not {size} bytes in Z85");
-            parse_deletion_vector(&bytes.ok_or_else(|| Error::invalid(FORMAT, data_file, cause()))?[..size as usize], data_file)?
+            parse_deletion_vector(
+                &bytes.ok_or_else(|| Error::invalid(FORMAT, data_file, cause()))?[..size as usize],
+                data_file,
+            )?
         }
     };
     if u64::try_from(vector.cardinality) != Ok(deleted.len()) {
-        let cause = format!("the deletion vector has {} rows, and its cardinality is {}", deleted.len(), vector.cardinality);
+        let cause =
+            format!("the deletion vector has {} rows, and its cardinality is {}", deleted.len(), vector.cardinality);
         return Err(Error::invalid("dv.cardinality", data_file, cause));
     }
     if let Some(last) = deleted.max().filter(|last| *last >= rows) {
@@ -77,7 +89,10 @@ fn read_framed(store: &Store, path: &str, offset: u64, size: u64) -> Result<Vec<
         return invalid(format!("a deletion vector should end at byte {end}, and the file has {file_size}"));
     }
     if size > DELETION_VECTOR_BYTES {
-        return Err(Error::not_read(path, format!("a deletion vector is over the limit of {DELETION_VECTOR_BYTES} bytes")));
+        return Err(Error::not_read(
+            path,
+            format!("a deletion vector is over the limit of {DELETION_VECTOR_BYTES} bytes"),
+        ));
     }
     let version = store.read(path, 0..1)?[0];
     if version != FILE_VERSION {

@@ -39,7 +39,8 @@ impl StoredFile {
         if parquet.values.max(parquet.rows) > DECODED_VALUES {
             return Err(Error::not_read(path, format!("it holds more than {DECODED_VALUES} values")));
         }
-        let mut file = Self { size, fields: parquet.fields.clone(), batches: Vec::new(), rows: parquet.rows, memory: 0 };
+        let mut file =
+            Self { size, fields: parquet.fields.clone(), batches: Vec::new(), rows: parquet.rows, memory: 0 };
         while let Some(batch) = parquet.next_batch()? {
             file.memory += batch.get_array_memory_size() as u64;
             if file.memory > DECODED_BYTES {
@@ -68,7 +69,13 @@ impl StoredFile {
         self.fields.find(name)?;
         let arrays = self.batches.iter().filter_map(|batch| batch.column_by_name(name));
         let cells = arrays.flat_map(|array| (0..array.len()).map(move |row| (array, row)));
-        Some(cells.map(|(array, row)| array.is_valid(row).then(|| leaf_value(array, row)).flatten().unwrap_or(Value::Null)).collect())
+        Some(
+            cells
+                .map(|(array, row)| {
+                    array.is_valid(row).then(|| leaf_value(array, row)).flatten().unwrap_or(Value::Null)
+                })
+                .collect(),
+        )
     }
 }
 
@@ -81,13 +88,23 @@ pub(crate) struct RowDecoder<'a> {
 }
 
 impl<'a> RowDecoder<'a> {
-    pub fn new(definition: &'a Definition, path: &'a str, partition_values: Option<&StringMap>, zone: TimeZone) -> Result<Self> {
+    pub fn new(
+        definition: &'a Definition,
+        path: &'a str,
+        partition_values: Option<&StringMap>,
+        zone: TimeZone,
+    ) -> Result<Self> {
         let mut constants = vec![None; definition.columns.len()];
         for (index, column) in definition.partition_columns.iter().zip(definition.partitions()) {
-            let text = partition_values.and_then(|values| partition::entry(values, column.stored_name(definition.mapping))?);
+            let text =
+                partition_values.and_then(|values| partition::entry(values, column.stored_name(definition.mapping))?);
             let value = partition::parse_partition_value(text, &column.kind.data_type(), zone).ok_or_else(|| {
                 let (text, kind, name) = (text.unwrap_or_default(), column.kind.name(), &column.name);
-                Error::invalid("partition.value-format", path, format!("{text:?} is no {kind} for partition column `{name}`"))
+                Error::invalid(
+                    "partition.value-format",
+                    path,
+                    format!("{text:?} is no {kind} for partition column `{name}`"),
+                )
             })?;
             constants[*index] = Some(value);
         }
@@ -96,8 +113,13 @@ impl<'a> RowDecoder<'a> {
 
     pub fn rows(&self, batch: &StructArray) -> Result<Vec<Row>> {
         let Definition { columns, mapping, .. } = self.definition;
-        if *mapping == Mapping::Id && !batch.fields().is_empty() && batch.fields().iter().all(|f| field_id(f).is_none()) {
-            return Err(Error::invalid("mapping.field-ids", self.path, "columns are mapped by id, and the file has no ids"));
+        if *mapping == Mapping::Id && !batch.fields().is_empty() && batch.fields().iter().all(|f| field_id(f).is_none())
+        {
+            return Err(Error::invalid(
+                "mapping.field-ids",
+                self.path,
+                "columns are mapped by id, and the file has no ids",
+            ));
         }
         let mut rows: Vec<Row> = (0..batch.len()).map(|_| Vec::with_capacity(columns.len())).collect();
         for (column, constant) in columns.iter().zip(&self.constants) {

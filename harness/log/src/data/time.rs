@@ -52,7 +52,8 @@ impl WrittenTime {
 
     /// Microseconds in UTC. A time that a clock change repeats or skips takes the earlier offset, as in Java.
     pub fn instant(&self, zone: TimeZone) -> Option<i64> {
-        let offset_at = |clock: NaiveDateTime| zone.0.offset_from_local_datetime(&clock).earliest().map(|offset| offset.fix());
+        let offset_at =
+            |clock: NaiveDateTime| zone.0.offset_from_local_datetime(&clock).earliest().map(|offset| offset.fix());
         let offset = self.offset.or_else(|| offset_at(self.clock));
         let offset = offset.or_else(|| offset_at(self.clock.checked_sub_signed(TimeDelta::days(1))?))?;
         Some(self.wall_clock() - i64::from(offset.local_minus_utc()) * 1_000_000)

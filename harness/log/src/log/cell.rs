@@ -41,7 +41,9 @@ impl<'de> Deserializer<'de> for Cell<'_> {
             DataType::Int32 => visitor.visit_i32(array.as_primitive::<Int32Type>().value(row)),
             DataType::Int64 => visitor.visit_i64(array.as_primitive::<Int64Type>().value(row)),
             DataType::Utf8 => visitor.visit_str(array.as_string::<i32>().value(row)),
-            DataType::Binary => visitor.visit_str(str::from_utf8(array.as_binary::<i32>().value(row)).map_err(Error::custom)?),
+            DataType::Binary => {
+                visitor.visit_str(str::from_utf8(array.as_binary::<i32>().value(row)).map_err(Error::custom)?)
+            }
             DataType::Struct(_) => visitor.visit_map(MapDeserializer::new(fields(array.as_struct(), row))),
             DataType::List(_) => {
                 let list = array.as_list::<i32>();
@@ -50,7 +52,8 @@ impl<'de> Deserializer<'de> for Cell<'_> {
             }
             DataType::Map(..) => {
                 let map = array.as_map();
-                let entry = |row| (Cell { array: map.keys().as_ref(), row }, Cell { array: map.values().as_ref(), row });
+                let entry =
+                    |row| (Cell { array: map.keys().as_ref(), row }, Cell { array: map.values().as_ref(), row });
                 visitor.visit_map(MapDeserializer::new(span(map.value_offsets()).map(entry)))
             }
             other => Err(Error::custom(format!("no field of an action has the type {other}"))),

@@ -41,7 +41,8 @@ impl Checkpoint {
         for part in &parts {
             for (line, action) in &part.actions {
                 let Action::Sidecar(sidecar) = action else { continue };
-                let fault = |cause: String| Error::invalid("checkpoint.sidecars-exist", &part.path, cause).at_line(*line);
+                let fault =
+                    |cause: String| Error::invalid("checkpoint.sidecars-exist", &part.path, cause).at_line(*line);
                 // Sidecars live in one folder, so the name is enough, and it still holds once the table has moved.
                 let resolved = store.root.resolve(&sidecar.path);
                 let path = format!("{LOG_FOLDER}/_sidecars/{}", resolved.rsplit('/').next().unwrap_or_default());
@@ -80,9 +81,11 @@ fn read_parquet(store: &Store, path: &str, size: u64) -> Result<ActionFile> {
             let line = file.records + 1;
             // A checkpoint should have no `commitInfo`. If it does, its fields may have any type.
             let cells = fields(&batch, row).filter(|(name, _)| *name != "commitInfo");
-            let mut record = Record::deserialize(MapDeserializer::<_, de::value::Error>::new(cells)).map_err(|error| {
-                Error::invalid("action.well-formed", path, format!("the action is malformed: {error}")).at_line(line)
-            })?;
+            let mut record =
+                Record::deserialize(MapDeserializer::<_, de::value::Error>::new(cells)).map_err(|error| {
+                    Error::invalid("action.well-formed", path, format!("the action is malformed: {error}"))
+                        .at_line(line)
+                })?;
             record.commit_info = child(&batch, "commitInfo", row).map(|_| Box::default());
             if let (Some(add), Some(columns)) = (&mut record.add, child(&batch, "add", row)) {
                 add.typed = typed_columns(columns, row);

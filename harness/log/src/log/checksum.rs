@@ -53,6 +53,7 @@ pub struct DeletedRecordCounts {
 impl Checksum {
     pub(crate) fn read(store: &Store, file: &LogFile) -> Result<Self> {
         let bytes = store.read_all(&file.path, file.size, JSON_BYTES)?;
-        serde_json::from_slice(&bytes).map_err(|error| Error::json("checksum.well-formed", &file.path, "the checksum", &error))
+        serde_json::from_slice(&bytes)
+            .map_err(|error| Error::json("checksum.well-formed", &file.path, "the checksum", &error))
     }
 }

@@ -65,7 +65,10 @@ impl Lines {
             return Err(Error::invalid(RULE, &self.file.path, "the line is not a JSON object").at_line(number));
         }
         if line.len() as u64 > JSON_BYTES {
-            return Err(Error::not_read(&self.file.path, format!("line {number} is over the limit of {JSON_BYTES} bytes")));
+            return Err(Error::not_read(
+                &self.file.path,
+                format!("line {number} is over the limit of {JSON_BYTES} bytes"),
+            ));
         }
         Ok(())
     }

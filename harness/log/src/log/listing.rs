@@ -64,7 +64,11 @@ fn is_digits(text: &str) -> bool {
 
 fn padded(text: &str, width: usize) -> Result<u64, &'static str> {
     if text.len() != width {
-        return Err(if width == 20 { "a version is not padded to 20 digits" } else { "a part is not padded to 10 digits" });
+        return Err(if width == 20 {
+            "a version is not padded to 20 digits"
+        } else {
+            "a part is not padded to 10 digits"
+        });
     }
     text.parse::<i64>().map(i64::unsigned_abs).map_err(|_| VERSION_TOO_LARGE)
 }
@@ -102,7 +106,8 @@ impl Listing {
         let mut listing = Self::default();
         let mut parts: BTreeMap<(u64, u64), Vec<LogFile>> = BTreeMap::new();
         for info in files {
-            let file = LogFile { path: format!("{LOG_FOLDER}/{}", info.name), size: info.size, modified: info.modified };
+            let file =
+                LogFile { path: format!("{LOG_FOLDER}/{}", info.name), size: info.size, modified: info.modified };
             match classify(&info.name) {
                 Ok(Some((version, Name::Commit))) => drop(listing.commits.insert(version, file)),
                 Ok(Some((version, Name::Checksum))) => drop(listing.checksums.insert(version, file)),

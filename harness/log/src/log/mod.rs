@@ -76,15 +76,21 @@ impl ActionFile {
     }
 
     pub fn adds(&self) -> impl Iterator<Item = (u64, &Arc<Add>)> {
-        self.actions.iter().filter_map(|(line, action)| if let Action::Add(add) = action { Some((*line, add)) } else { None })
+        self.actions
+            .iter()
+            .filter_map(|(line, action)| if let Action::Add(add) = action { Some((*line, add)) } else { None })
     }
 
     pub fn removes(&self) -> impl Iterator<Item = (u64, &Arc<Remove>)> {
-        self.actions.iter().filter_map(|(line, action)| if let Action::Remove(it) = action { Some((*line, it)) } else { None })
+        self.actions
+            .iter()
+            .filter_map(|(line, action)| if let Action::Remove(it) = action { Some((*line, it)) } else { None })
     }
 
     pub fn change_files(&self) -> impl Iterator<Item = (u64, &Arc<Cdc>)> {
-        self.actions.iter().filter_map(|(line, action)| if let Action::Cdc(cdc) = action { Some((*line, cdc)) } else { None })
+        self.actions
+            .iter()
+            .filter_map(|(line, action)| if let Action::Cdc(cdc) = action { Some((*line, cdc)) } else { None })
     }
 
     /// The lines of the actions that have this name.
@@ -94,7 +100,9 @@ impl ActionFile {
 
     /// A field of `commitInfo`.
     pub fn info(&self, field: &str) -> Option<&serde_json::Value> {
-        self.actions.iter().find_map(|(_, action)| if let Action::CommitInfo(info) = action { info.get(field) } else { None })
+        self.actions
+            .iter()
+            .find_map(|(_, action)| if let Action::CommitInfo(info) = action { info.get(field) } else { None })
     }
 
     pub fn in_commit_timestamp(&self) -> Option<i64> {

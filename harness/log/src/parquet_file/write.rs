@@ -36,7 +36,8 @@ impl<W: Write + Send> RowWriter<W> {
     pub fn write(&mut self, rows: &[Row]) -> io::Result<()> {
         let rows: Vec<&[Value]> = rows.iter().map(Vec::as_slice).collect();
         let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
-        let batch = RecordBatch::try_new_with_options(self.schema.clone(), arrays(self.schema.fields(), &rows)?, &options);
+        let batch =
+            RecordBatch::try_new_with_options(self.schema.clone(), arrays(self.schema.fields(), &rows)?, &options);
         Ok(self.writer.write(&batch.map_err(io::Error::other)?)?)
     }
 
@@ -55,14 +56,19 @@ fn fields(columns: &[Column], mapping: Mapping) -> Fields {
 }
 
 fn with_id(field: Field, id: Option<i64>) -> FieldRef {
-    Arc::new(field.with_metadata(id.map(|id| (PARQUET_FIELD_ID_META_KEY.to_owned(), id.to_string())).into_iter().collect()))
+    Arc::new(
+        field.with_metadata(id.map(|id| (PARQUET_FIELD_ID_META_KEY.to_owned(), id.to_string())).into_iter().collect()),
+    )
 }
 
 fn arrow_type(kind: &ColumnType, owner: &Column, path: &str, mapping: Mapping) -> Arrow {
     let part = |name: &str, kind: &ColumnType, nullable: bool| {
         let path = format!("{path}.{name}");
         let id = owner.metadata.get(NESTED_IDS).and_then(|ids| ids.get(&path)?.as_i64());
-        with_id(Field::new(name, arrow_type(kind, owner, &path, mapping), nullable), id.filter(|_| mapping != Mapping::None))
+        with_id(
+            Field::new(name, arrow_type(kind, owner, &path, mapping), nullable),
+            id.filter(|_| mapping != Mapping::None),
+        )
     };
     match kind {
         ColumnType::Struct(columns) => Arrow::Struct(fields(columns, mapping)),
@@ -85,7 +91,9 @@ fn arrow_type(kind: &ColumnType, owner: &Column, path: &str, mapping: Mapping) -
             DataType::Date => Arrow::Date32,
             DataType::Timestamp => Arrow::Timestamp(TimeUnit::Microsecond, Some("+00:00".into())),
             DataType::TimestampNtz => Arrow::Timestamp(TimeUnit::Microsecond, None),
-            DataType::Variant => Arrow::Struct(["metadata", "value"].iter().map(|name| Field::new(*name, Arrow::Binary, true)).collect()),
+            DataType::Variant => {
+                Arrow::Struct(["metadata", "value"].iter().map(|name| Field::new(*name, Arrow::Binary, true)).collect())
+            }
             _ => Arrow::Null,
         },
     }
@@ -98,9 +106,15 @@ fn arrays(fields: &Fields, rows: &[&[Value]]) -> io::Result<Vec<ArrayRef>> {
 }
 
 /// Takes what `pick` finds in each value that is not null.
-fn picked<'a, T, C: FromIterator<Option<T>>>(values: &[&'a Value], pick: impl Fn(&'a Value) -> Option<T>) -> io::Result<C> {
+fn picked<'a, T, C: FromIterator<Option<T>>>(
+    values: &[&'a Value],
+    pick: impl Fn(&'a Value) -> Option<T>,
+) -> io::Result<C> {
     let misfit = |value| io::Error::new(io::ErrorKind::InvalidInput, format!("{value:?} does not fit its column"));
-    values.iter().map(|value| if value.is_null() { Ok(None) } else { pick(value).map(Some).ok_or_else(|| misfit(value)) }).collect()
+    values
+        .iter()
+        .map(|value| if value.is_null() { Ok(None) } else { pick(value).map(Some).ok_or_else(|| misfit(value)) })
+        .collect()
 }
 
 fn integers<T: ArrowPrimitiveType<Native: TryFrom<i64>>>(values: &[&Value]) -> io::Result<ArrayRef> {
@@ -141,7 +155,9 @@ fn array(data_type: &Arrow, values: &[&Value]) -> io::Result<ArrayRef> {
         Arrow::Struct(fields) => {
             let rows: Vec<Option<Row>> = picked(values, |value| match value {
                 Value::Struct(row) => Some(row.clone()),
-                Value::Variant { metadata, value } => Some(vec![Value::Binary(metadata.clone()), Value::Binary(value.clone())]),
+                Value::Variant { metadata, value } => {
+                    Some(vec![Value::Binary(metadata.clone()), Value::Binary(value.clone())])
+                }
                 _ => None,
             })?;
             let rows: Vec<&[Value]> = rows.iter().map(|row| row.as_deref().unwrap_or_default()).collect();

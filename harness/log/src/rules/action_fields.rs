@@ -31,11 +31,17 @@ impl Rule for ActionFields {
             }
             match action {
                 Action::Remove(remove)
-                    if remove.extended_file_metadata == Some(true) && (remove.partition_values.is_none() || remove.size.is_none()) =>
+                    if remove.extended_file_metadata == Some(true)
+                        && (remove.partition_values.is_none() || remove.size.is_none()) =>
                 {
-                    out.breach("file.extended-metadata", "`extendedFileMetadata` is true without `partitionValues` and `size`");
+                    out.breach(
+                        "file.extended-metadata",
+                        "`extendedFileMetadata` is true without `partitionValues` and `size`",
+                    );
                 }
-                Action::Cdc(cdc) if cdc.data_change == Some(true) => out.breach("cdf.no-data-change", "`dataChange` is true"),
+                Action::Cdc(cdc) if cdc.data_change == Some(true) => {
+                    out.breach("cdf.no-data-change", "`dataChange` is true")
+                }
                 _ => {}
             }
         }
@@ -59,10 +65,13 @@ fn absent_fields(action: &Action) -> Vec<&'static str> {
             ("partitionColumns", metadata.partition_columns.is_some()),
             ("configuration", metadata.configuration.is_some()),
         ],
-        Action::DomainMetadata(domain) => &[("configuration", domain.configuration.is_some()), ("removed", domain.removed.is_some())],
-        Action::Sidecar(sidecar) => {
-            &[("sizeInBytes", sidecar.size_in_bytes.is_some()), ("modificationTime", sidecar.modification_time.is_some())]
+        Action::DomainMetadata(domain) => {
+            &[("configuration", domain.configuration.is_some()), ("removed", domain.removed.is_some())]
         }
+        Action::Sidecar(sidecar) => &[
+            ("sizeInBytes", sidecar.size_in_bytes.is_some()),
+            ("modificationTime", sidecar.modification_time.is_some()),
+        ],
         _ => &[],
     };
     fields.iter().filter(|(_, present)| !present).map(|(name, _)| *name).collect()

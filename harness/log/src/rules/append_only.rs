@@ -15,14 +15,21 @@ impl Rule for AppendOnly {
         if !commit.definition.is_active("appendOnly") || !commit.previous.is_some_and(|it| it.is_active("appendOnly")) {
             return;
         }
-        let mut removes = commit.file.removes().filter(|(_, it)| it.data_change != Some(false) && commit.removed(it).is_some());
+        let mut removes =
+            commit.file.removes().filter(|(_, it)| it.data_change != Some(false) && commit.removed(it).is_some());
         let Some((line, remove)) = removes.next() else { return };
-        let lost = commit.rows(commit.removed_files()).and_then(|old| Ok(RowDiff::between(&old, &commit.rows(commit.new_files())?).missing));
+        let lost = commit
+            .rows(commit.removed_files())
+            .and_then(|old| Ok(RowDiff::between(&old, &commit.rows(commit.new_files())?).missing));
         match lost {
             Ok(lost) if lost.is_empty() => {}
-            Ok(lost) => out.line(line).breach(RULE, format!("the table is append-only, and the commit loses {}", show_rows(&lost))),
+            Ok(lost) => out
+                .line(line)
+                .breach(RULE, format!("the table is append-only, and the commit loses {}", show_rows(&lost))),
             // With the files gone, the commit's own word is all that there is.
-            Err(Error::Missing { .. }) => out.line(line).breach(RULE, format!("the table is append-only, and {} is removed as a change of data", remove.path)),
+            Err(Error::Missing { .. }) => out
+                .line(line)
+                .breach(RULE, format!("the table is append-only, and {} is removed as a change of data", remove.path)),
             failed => drop(out.need(RULE, failed)),
         }
     }

@@ -43,9 +43,15 @@ fn compare(commit: &Commit<'_>, changes: Vec<(ChangeKind, Row)>, out: &mut Findi
     let count = |wanted| changes.iter().filter(|(kind, _)| *kind == wanted).count();
     let (before, after) = (count(ChangeKind::UpdatePreimage), count(ChangeKind::UpdatePostimage));
     if before != after {
-        out.breach("cdf.images-pair-up", format!("the feed has {before} rows from before an update, and {after} from after"));
+        out.breach(
+            "cdf.images-pair-up",
+            format!("the feed has {before} rows from before an update, and {after} from after"),
+        );
     }
-    if commit.redefines().is_some_and(|old| old.metadata.partition_columns != commit.definition.metadata.partition_columns) {
+    if commit
+        .redefines()
+        .is_some_and(|old| old.metadata.partition_columns != commit.definition.metadata.partition_columns)
+    {
         return out.not_checked(RULE, "the commit changes the partition columns");
     }
     let Some(mut by_feed) = out.need(RULE, commit.rows(commit.removed_files())) else { return };
@@ -55,7 +61,11 @@ fn compare(commit: &Commit<'_>, changes: Vec<(ChangeKind, Row)>, out: &mut Findi
     }
     let diff = RowDiff::between(&by_files, &by_feed);
     let faults = [("lacks", &diff.missing), ("has too many of", &diff.unexpected)];
-    let faults: Vec<_> = faults.iter().filter(|(_, rows)| !rows.is_empty()).map(|(fault, rows)| format!("{fault} {}", show_rows(rows))).collect();
+    let faults: Vec<_> = faults
+        .iter()
+        .filter(|(_, rows)| !rows.is_empty())
+        .map(|(fault, rows)| format!("{fault} {}", show_rows(rows)))
+        .collect();
     if !faults.is_empty() {
         out.breach(RULE, format!("the version before, with the feed applied, {}", faults.join(", and ")));
     }

@@ -26,7 +26,9 @@ fn is_file_action(action: &Action) -> bool {
 
 fn check_spec(checkpoint: &Checkpoint, version: &Version<'_>, out: &mut Findings) {
     let actions = || checkpoint.parts.iter().flat_map(|part| &part.actions).map(|(_, action)| action);
-    let headers: Vec<_> = actions().filter_map(|it| if let Action::CheckpointMetadata(header) = it { Some(header) } else { None }).collect();
+    let headers: Vec<_> = actions()
+        .filter_map(|it| if let Action::CheckpointMetadata(header) = it { Some(header) } else { None })
+        .collect();
     let is_v2 = !headers.is_empty() || !checkpoint.sidecars.is_empty() || checkpoint.naming == Naming::Uuid;
     let allows_v2 = version.definition.supports("v2Checkpoint");
     if checkpoint.naming == Naming::MultiPart && (allows_v2 || is_v2) {
@@ -47,14 +49,17 @@ fn check_spec(checkpoint: &Checkpoint, version: &Version<'_>, out: &mut Findings
     if header.version != checkpoint.version as i64 {
         out.breach("checkpoint.v2-metadata", format!("`checkpointMetadata` gives the version {}", header.version));
     }
-    let over_sidecars = |measure: fn(&ActionFile) -> u64| checkpoint.sidecars.iter().map(|(_, file)| measure(file)).sum::<u64>();
+    let over_sidecars =
+        |measure: fn(&ActionFile) -> u64| checkpoint.sidecars.iter().map(|(_, file)| measure(file)).sum::<u64>();
     let totals = [
         ("sidecarNumActions", over_sidecars(|file| file.records)),
         ("sidecarSizeInBytes", over_sidecars(|file| file.size)),
         ("numOfAddFiles", checkpoint.files().map(|file| file.adds().count() as u64).sum()),
     ];
     for (tag, actual) in totals {
-        if let Some(stated) = header.tags.as_ref().and_then(|tags| tags.get(tag)).filter(|stated| stated.parse() != Ok(actual)) {
+        if let Some(stated) =
+            header.tags.as_ref().and_then(|tags| tags.get(tag)).filter(|stated| stated.parse() != Ok(actual))
+        {
             out.breach("checkpoint.v2-tags", format!("the tag `{tag}` is {stated}, and should be {actual}"));
         }
     }
@@ -64,7 +69,10 @@ fn check_sidecars(checkpoint: &Checkpoint, out: &mut Findings) {
     for (sidecar, file) in &checkpoint.sidecars {
         let out = out.in_file(&file.path);
         if let Some(stated) = sidecar.size_in_bytes.filter(|stated| *stated != file.size as i64) {
-            out.breach("checkpoint.sidecar-size", format!("{} gives it {stated} bytes, and it has {}", checkpoint.path(), file.size));
+            out.breach(
+                "checkpoint.sidecar-size",
+                format!("{} gives it {stated} bytes, and it has {}", checkpoint.path(), file.size),
+            );
         }
         if let Some((line, action)) = file.actions.iter().find(|(_, action)| !is_file_action(action)) {
             out.line(*line).breach("checkpoint.sidecar-actions", format!("a sidecar holds `{}`", action.name()));
@@ -82,7 +90,10 @@ fn check_actions(checkpoint: &Checkpoint, version: &Version<'_>, out: &mut Findi
             let (out, name) = (out.line(*line), action.name());
             // An add and a tombstone for one logical file cancel out, so they share a key.
             let keys = match action {
-                Action::Add(add) => vec![("file", resolve(&add.path), vector_id(&add.deletion_vector)), (name, resolve(&add.path), String::new())],
+                Action::Add(add) => vec![
+                    ("file", resolve(&add.path), vector_id(&add.deletion_vector)),
+                    (name, resolve(&add.path), String::new()),
+                ],
                 Action::Remove(remove) => {
                     let is_bulky = remove.stats.is_some() || remove.tags.as_ref().is_some_and(|tags| !tags.is_empty());
                     if is_bulky && !std::mem::replace(&mut has_bulky_tombstone, true) {
@@ -92,9 +103,14 @@ fn check_actions(checkpoint: &Checkpoint, version: &Version<'_>, out: &mut Findi
                 }
                 Action::Protocol(_) | Action::Metadata(_) => vec![(name, name.into(), String::new())],
                 Action::Txn(txn) => vec![(name, txn.app_id.as_str().into(), String::new())],
-                Action::DomainMetadata(domain) if domain.removed != Some(true) => vec![(name, domain.domain.as_str().into(), String::new())],
+                Action::DomainMetadata(domain) if domain.removed != Some(true) => {
+                    vec![(name, domain.domain.as_str().into(), String::new())]
+                }
                 Action::DomainMetadata(domain) => {
-                    out.breach("checkpoint.no-removed-domains", format!("it holds the removed domain `{}`", domain.domain));
+                    out.breach(
+                        "checkpoint.no-removed-domains",
+                        format!("it holds the removed domain `{}`", domain.domain),
+                    );
                     continue;
                 }
                 Action::CommitInfo(_) | Action::Cdc(_) => {
@@ -112,9 +128,11 @@ fn check_actions(checkpoint: &Checkpoint, version: &Version<'_>, out: &mut Findi
 
 fn check_statistics(checkpoint: &Checkpoint, restated: &State, version: &Version<'_>, out: &mut Findings) {
     let definition = version.definition;
-    let as_json = definition.property("delta.checkpoint.writeStatsAsJson").is_none_or(|it| it.eq_ignore_ascii_case("true"));
+    let as_json =
+        definition.property("delta.checkpoint.writeStatsAsJson").is_none_or(|it| it.eq_ignore_ascii_case("true"));
     // JSON has no typed columns, and writers below version 3 need not know the property.
-    let as_struct = definition.is_set("delta.checkpoint.writeStatsAsStruct") && definition.protocol.min_writer_version >= 3;
+    let as_struct =
+        definition.is_set("delta.checkpoint.writeStatsAsStruct") && definition.protocol.min_writer_version >= 3;
     for (path, placed) in restated.sorted_files() {
         let (add, as_struct) = (&placed.action, as_struct && placed.file.ends_with(".parquet"));
         let typed = add.typed.as_deref();
@@ -126,9 +144,15 @@ fn check_statistics(checkpoint: &Checkpoint, restated: &State, version: &Version
         let has_statistics = version.state.files.get(path).is_some_and(|live| live.action.num_records().is_some());
         if has_statistics && as_json != add.stats.is_some() {
             let state = if as_json { "lacks" } else { "has" };
-            out.breach("checkpoint.statistics-forms", format!("{path} {state} `stats`, against `delta.checkpoint.writeStatsAsJson`"));
+            out.breach(
+                "checkpoint.statistics-forms",
+                format!("{path} {state} `stats`, against `delta.checkpoint.writeStatsAsJson`"),
+            );
         } else if has_statistics && as_struct && typed.is_none_or(|typed| typed.stats.is_none()) {
-            out.breach("checkpoint.statistics-forms", format!("{path} lacks `stats_parsed`, against `delta.checkpoint.writeStatsAsStruct`"));
+            out.breach(
+                "checkpoint.statistics-forms",
+                format!("{path} lacks `stats_parsed`, against `delta.checkpoint.writeStatsAsStruct`"),
+            );
         }
     }
 }

@@ -48,7 +48,10 @@ impl Rule for CheckpointState {
         }
         let mut dropped = actual.tombstones.iter().filter(|(key, _)| !stated.tombstones.contains_key(key));
         let Some(retention) = self.retention else {
-            return dropped.next().into_iter().for_each(|_| out.not_checked("checkpoint.tombstones", "we cannot read the table's retention"));
+            return dropped
+                .next()
+                .into_iter()
+                .for_each(|_| out.not_checked("checkpoint.tombstones", "we cannot read the table's retention"));
         };
         // The file's time is when it was written, or later if it was copied. The margin is for clocks that differ.
         let cutoff = checkpoint.modified.saturating_sub(retention).saturating_add(HOUR);

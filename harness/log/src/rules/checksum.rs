@@ -18,7 +18,8 @@ impl Rule for Checksums {
         let (state, definition) = (version.state, version.definition);
         let adds = || state.files.values().map(|live| &live.action);
         let sizes: Vec<i64> = adds().map(|add| add.size.unwrap_or(0)).collect();
-        let deleted: Vec<i64> = adds().map(|add| add.deletion_vector.as_ref().map_or(0, |vector| vector.cardinality)).collect();
+        let deleted: Vec<i64> =
+            adds().map(|add| add.deletion_vector.as_ref().map_or(0, |vector| vector.cardinality)).collect();
         let sum = |numbers: &[i64]| numbers.iter().copied().fold(0, i64::saturating_add);
         let totals = [
             ("tableSizeBytes", Some(checksum.table_size_bytes), sum(&sizes)),
@@ -26,7 +27,11 @@ impl Rule for Checksums {
             ("numMetadata", Some(checksum.num_metadata), 1),
             ("numProtocol", Some(checksum.num_protocol), 1),
             ("numDeletedRecordsOpt", checksum.num_deleted_records_opt, sum(&deleted)),
-            ("numDeletionVectorsOpt", checksum.num_deletion_vectors_opt, adds().filter(|add| add.deletion_vector.is_some()).count() as i64),
+            (
+                "numDeletionVectorsOpt",
+                checksum.num_deletion_vectors_opt,
+                adds().filter(|add| add.deletion_vector.is_some()).count() as i64,
+            ),
         ];
         for (name, stated, actual) in totals {
             if let Some(stated) = stated.filter(|stated| *stated != actual) {
@@ -47,13 +52,24 @@ impl Rule for Checksums {
         let (stated, is_enabled) = (checksum.in_commit_timestamp_opt, definition.is_active("inCommitTimestamp"));
         let actual = version.commit.and_then(|commit| commit.in_commit_timestamp());
         if stated.is_some() != is_enabled || stated.zip(actual).is_some_and(|(stated, actual)| stated != actual) {
-            out.breach("checksum.in-commit-timestamp", "`inCommitTimestampOpt` is not the version's in-commit timestamp");
+            out.breach(
+                "checksum.in-commit-timestamp",
+                "`inCommitTimestampOpt` is not the version's in-commit timestamp",
+            );
         }
-        if checksum.file_size_histogram.as_ref().is_some_and(|stated| Some(stated) != histogram(&stated.sorted_bin_boundaries, &sizes).as_ref()) {
+        if checksum
+            .file_size_histogram
+            .as_ref()
+            .is_some_and(|stated| Some(stated) != histogram(&stated.sorted_bin_boundaries, &sizes).as_ref())
+        {
             out.breach("checksum.histograms", "`fileSizeHistogram` does not describe the live files");
         }
         let counts = histogram(&DELETED_BINS, &deleted).map(|actual| actual.file_counts);
-        if checksum.deleted_record_counts_histogram_opt.as_ref().is_some_and(|stated| Some(&stated.deleted_record_counts) != counts.as_ref()) {
+        if checksum
+            .deleted_record_counts_histogram_opt
+            .as_ref()
+            .is_some_and(|stated| Some(&stated.deleted_record_counts) != counts.as_ref())
+        {
             out.breach("checksum.histograms", "`deletedRecordCountsHistogramOpt` does not describe the live files");
         }
     }
@@ -65,7 +81,9 @@ fn listed_state(checksum: &Checksum, version: &Version<'_>) -> State {
         let placed = Placed { action: Arc::new(add.clone()), file: "".into(), line: 1 };
         state.files.insert(version.data.store.root.resolve(&add.path).into_owned(), placed);
     }
-    state.transactions.extend(checksum.set_transactions.iter().flatten().map(|txn| (txn.app_id.clone(), Arc::new(txn.clone()))));
+    state
+        .transactions
+        .extend(checksum.set_transactions.iter().flatten().map(|txn| (txn.app_id.clone(), Arc::new(txn.clone()))));
     state.domains.extend(checksum.domain_metadata.iter().flatten().map(|it| (it.domain.clone(), Arc::new(it.clone()))));
     state
 }

@@ -32,9 +32,14 @@ impl Rule for Clustering {
         let (Ok(columns), Some(commit)) = (columns, version.commit) else { return };
         for (line, add) in commit.adds().filter(|(_, add)| add.deletion_vector.is_none()) {
             let stats: Json = add.statistics().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-            let has = |kind: &str, path: &[&str]| path.iter().fold(&stats[kind], |level, name| &level[name]) != &Json::Null;
-            if let Some((name, _)) = columns.iter().find(|(_, path)| !has("nullCount", path) && !has("minValues", path)) {
-                out.line(line).breach("clustering.statistics", format!("{} has no statistics for the clustering column `{name}`", add.path));
+            let has =
+                |kind: &str, path: &[&str]| path.iter().fold(&stats[kind], |level, name| &level[name]) != &Json::Null;
+            if let Some((name, _)) = columns.iter().find(|(_, path)| !has("nullCount", path) && !has("minValues", path))
+            {
+                out.line(line).breach(
+                    "clustering.statistics",
+                    format!("{} has no statistics for the clustering column `{name}`", add.path),
+                );
             }
         }
     }
@@ -43,13 +48,16 @@ impl Rule for Clustering {
 /// Each clustering column's display path and physical path.
 fn columns<'a>(version: &Version<'a>) -> Result<Vec<(String, Vec<&'a str>)>, String> {
     let domain = version.state.domain_json("delta.clustering").unwrap_or_default();
-    let listed = domain["clusteringColumns"].as_array().ok_or("no `delta.clustering` domain lists the clustering columns")?;
+    let listed =
+        domain["clusteringColumns"].as_array().ok_or("no `delta.clustering` domain lists the clustering columns")?;
     let nodes = version.definition.nodes();
     let find = |entry: &Json| {
         // The protocol's example has names. Delta Spark writes each as a list of its parts.
         let is_named = |path: &[&str]| *entry == Json::from(path) || *entry == path.join(".");
         match nodes.iter().find(|node| is_named(&node.stored_path)) {
-            Some(node) if node.kind.is(&DataType::Variant) => Err(format!("the clustering column `{}` is a variant", node.path)),
+            Some(node) if node.kind.is(&DataType::Variant) => {
+                Err(format!("the clustering column `{}` is a variant", node.path))
+            }
             Some(node) => Ok((node.path.clone(), node.stored_path.clone())),
             None => Err(format!("the clustering column {entry} is no column's physical name")),
         }

@@ -21,9 +21,17 @@ impl Rule for ColumnDefaults {
     }
 
     fn commit(&mut self, commit: &Commit<'_>, out: &mut Findings) {
-        let Some(before) = commit.redefines().filter(|it| !commit.replaces_table() && it.mapping == commit.definition.mapping) else { return };
+        let Some(before) =
+            commit.redefines().filter(|it| !commit.replaces_table() && it.mapping == commit.definition.mapping)
+        else {
+            return;
+        };
         let old: HashSet<_> = before.column_nodes().map(|node| node.stored_path).collect();
-        for node in commit.definition.column_nodes().filter(|node| node.owner.text(DEFAULT).is_some() && !old.contains(&node.stored_path)) {
+        for node in commit
+            .definition
+            .column_nodes()
+            .filter(|node| node.owner.text(DEFAULT).is_some() && !old.contains(&node.stored_path))
+        {
             out.breach("default.not-on-new-column", format!("`{}` is added with a default", node.path));
         }
     }

@@ -21,7 +21,10 @@ fn max_column_id(definition: &Definition) -> Option<i64> {
 
 /// Each column's physical path, and its id.
 fn paths(definition: &Definition) -> HashMap<Vec<String>, Option<i32>> {
-    definition.column_nodes().map(|node| (node.stored_path.iter().map(|part| (*part).to_owned()).collect(), node.owner.id())).collect()
+    definition
+        .column_nodes()
+        .map(|node| (node.stored_path.iter().map(|part| (*part).to_owned()).collect(), node.owner.id()))
+        .collect()
 }
 
 impl Rule for ColumnMapping {
@@ -43,7 +46,10 @@ impl Rule for ColumnMapping {
             }
         }
         if let Some(highest) = ids.into_iter().max().filter(|id| max_column_id(definition) < Some((*id).into())) {
-            out.breach("mapping.max-column-id", format!("`delta.columnMapping.maxColumnId` does not cover the id {highest}"));
+            out.breach(
+                "mapping.max-column-id",
+                format!("`delta.columnMapping.maxColumnId` does not cover the id {highest}"),
+            );
         }
     }
 
@@ -61,11 +67,18 @@ impl Rule for ColumnMapping {
             let path: Vec<String> = node.stored_path.iter().map(|part| (*part).to_owned()).collect();
             let (name, id) = (&node.path, node.owner.id());
             match old.get(&path) {
-                Some(old_id) if *old_id != id => out.breach("mapping.never-reused", format!("`{name}` keeps its physical name under a new id")),
+                Some(old_id) if *old_id != id => {
+                    out.breach("mapping.never-reused", format!("`{name}` keeps its physical name under a new id"))
+                }
                 Some(_) => {}
-                None if self.retired.contains(&path) => out.breach("mapping.never-reused", format!("`{name}` takes the physical name of a dropped column")),
+                None if self.retired.contains(&path) => {
+                    out.breach("mapping.never-reused", format!("`{name}` takes the physical name of a dropped column"))
+                }
                 None if id.is_some_and(|id| Some(id.into()) <= max_column_id(before)) => {
-                    out.breach("mapping.never-reused", format!("`{name}` has a new physical name, and an id that was given out before"));
+                    out.breach(
+                        "mapping.never-reused",
+                        format!("`{name}` has a new physical name, and an id that was given out before"),
+                    );
                 }
                 None => {}
             }
@@ -83,9 +96,14 @@ impl Rule for ColumnMapping {
             match slot.field {
                 Some(field) if field_id(field) != column.id() => {
                     let found = field_id(field).map_or("no field id".to_owned(), |id| format!("the field id {id}"));
-                    out.breach("mapping.field-ids", format!("`{path}` has {found} in the file, which is not its id in the schema"));
+                    out.breach(
+                        "mapping.field-ids",
+                        format!("`{path}` has {found} in the file, which is not its id in the schema"),
+                    );
                 }
-                None if fields.find(&column.name).is_some() && columns.iter().all(|it| it.stored_name(mapping) != column.name) => {
+                None if fields.find(&column.name).is_some()
+                    && columns.iter().all(|it| it.stored_name(mapping) != column.name) =>
+                {
                     out.breach("mapping.physical-names", format!("`{path}` is in the file under its display name"));
                 }
                 _ => {}

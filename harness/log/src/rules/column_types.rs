@@ -27,12 +27,21 @@ fn check_leaf(file: &Added<'_>, slot: &Slot<'_>, leaf: &DataType, stored: &Arrow
     let path = &slot.path;
     let actual = stored_type(stored);
     match (leaf, stored) {
-        (DataType::Void, _) if file.is_new() => out.breach("void.not-stored", format!("the void column `{path}` is in the file")),
+        (DataType::Void, _) if file.is_new() => {
+            out.breach("void.not-stored", format!("the void column `{path}` is in the file"))
+        }
         (DataType::Void, _) | (_, Arrow::Null) => {}
         (DataType::Variant, Arrow::Struct(parts)) => {
-            let may_shred = if file.is_new() { file.definition.is_active("variantShredding") } else { file.definition.supports("variantShredding") };
+            let may_shred = if file.is_new() {
+                file.definition.is_active("variantShredding")
+            } else {
+                file.definition.supports("variantShredding")
+            };
             if parts.find("typed_value").is_some() && !may_shred {
-                out.breach("variant.shredding-enabled", format!("`{path}` is shredded, and the table does not allow that"));
+                out.breach(
+                    "variant.shredding-enabled",
+                    format!("`{path}` is shredded, and the table does not allow that"),
+                );
             }
         }
         (DataType::Timestamp | DataType::TimestampNtz, Arrow::Timestamp(unit, zone)) => {
@@ -48,17 +57,28 @@ fn check_leaf(file: &Added<'_>, slot: &Slot<'_>, leaf: &DataType, stored: &Arrow
         }
         _ if actual.as_ref() == Some(leaf) => {}
         // The physical type is the right one, and only the annotation differs.
-        (DataType::String, Arrow::Binary) | (DataType::Binary, Arrow::Utf8) | (DataType::Byte | DataType::Short, Arrow::Int32) => {
-            out.breach("data.usual-encodings", format!("`{path}` is a {}, and is annotated as {stored}", leaf_name(leaf)));
+        (DataType::String, Arrow::Binary)
+        | (DataType::Binary, Arrow::Utf8)
+        | (DataType::Byte | DataType::Short, Arrow::Int32) => {
+            out.breach(
+                "data.usual-encodings",
+                format!("`{path}` is a {}, and is annotated as {stored}", leaf_name(leaf)),
+            );
         }
         _ if file.definition.supports("typeWidening") && actual.as_ref().is_some_and(|actual| widens(actual, leaf)) => {
             if !recorded_changes(slot.owner).iter().flatten().any(|change| change.steps == slot.steps) {
-                out.breach("widening.recorded", format!("`{path}` is {stored} in the file, and the schema records no change of its type"));
+                out.breach(
+                    "widening.recorded",
+                    format!("`{path}` is {stored} in the file, and the schema records no change of its type"),
+                );
             }
         }
         _ => {
             let actual = actual.as_ref().map_or_else(|| stored.to_string(), leaf_name);
-            out.breach("data.column-types", format!("column `{path}` is {} in the schema, and {actual} in the file", leaf_name(leaf)));
+            out.breach(
+                "data.column-types",
+                format!("column `{path}` is {} in the schema, and {actual} in the file", leaf_name(leaf)),
+            );
         }
     }
 }

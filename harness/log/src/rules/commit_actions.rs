@@ -10,7 +10,8 @@ pub(super) struct CommitActions;
 impl Rule for CommitActions {
     fn commit(&mut self, commit: &Commit<'_>, out: &mut Findings) {
         let resolve = |uri| commit.data.store.root.resolve(uri);
-        let removed: HashSet<_> = commit.file.removes().map(|(_, it)| (resolve(&it.path), vector_id(&it.deletion_vector))).collect();
+        let removed: HashSet<_> =
+            commit.file.removes().map(|(_, it)| (resolve(&it.path), vector_id(&it.deletion_vector))).collect();
         let mut seen = HashSet::new();
         for (line, action) in &commit.file.actions {
             let out = out.line(*line);
@@ -18,11 +19,17 @@ impl Rule for CommitActions {
                 Action::Add(add) => {
                     let (path, vector) = (resolve(&add.path), vector_id(&add.deletion_vector));
                     if removed.contains(&(path.clone(), vector.clone())) {
-                        out.breach("file.added-or-removed", format!("{path} is both added and removed, with the same deletion vector"));
+                        out.breach(
+                            "file.added-or-removed",
+                            format!("{path} is both added and removed, with the same deletion vector"),
+                        );
                     }
                     let old = commit.earlier(&add.path).map(|old| vector_id(&old.deletion_vector));
                     if old.is_some_and(|old| old != vector && !removed.contains(&(path.clone(), old))) {
-                        out.breach("file.old-vector-removed", format!("{path} is live with another deletion vector, which is not removed"));
+                        out.breach(
+                            "file.old-vector-removed",
+                            format!("{path} is live with another deletion vector, which is not removed"),
+                        );
                     }
                     path
                 }
@@ -31,8 +38,18 @@ impl Rule for CommitActions {
                     resolve(&remove.path)
                 }
                 Action::Metadata(metadata) => {
-                    if let Some(old) = commit.previous.and_then(|it| it.metadata.id.as_ref()).filter(|old| Some(*old) != metadata.id.as_ref()) {
-                        out.breach("action.table-id", format!("the table's id changes from {old} to {}", metadata.id.as_deref().unwrap_or("none")));
+                    if let Some(old) = commit
+                        .previous
+                        .and_then(|it| it.metadata.id.as_ref())
+                        .filter(|old| Some(*old) != metadata.id.as_ref())
+                    {
+                        out.breach(
+                            "action.table-id",
+                            format!(
+                                "the table's id changes from {old} to {}",
+                                metadata.id.as_deref().unwrap_or("none")
+                            ),
+                        );
                     }
                     "".into()
                 }
@@ -44,7 +61,10 @@ impl Rule for CommitActions {
                     }
                     let old = commit.before.domains.get(&domain.domain).filter(|_| domain.removed == Some(true));
                     if old.is_some_and(|old| old.configuration != domain.configuration) {
-                        out.breach("domain.removal-keeps-configuration", format!("`{}` is removed with another configuration than it had", domain.domain));
+                        out.breach(
+                            "domain.removal-keeps-configuration",
+                            format!("`{}` is removed with another configuration than it had", domain.domain),
+                        );
                     }
                     domain.domain.as_str().into()
                 }
@@ -75,12 +95,16 @@ fn check_remove(remove: &Remove, live: Option<&Add>, out: &mut Findings) {
         out.breach("file.remove-same-spelling", format!("{path} was added as {}", add.path));
     }
     if let Some((stated, actual)) = remove.size.zip(add.size).filter(|(stated, actual)| stated != actual) {
-        out.breach("file.remove-matches-add", format!("{path} is removed with size {stated}, and was added with {actual}"));
+        out.breach(
+            "file.remove-matches-add",
+            format!("{path} is removed with size {stated}, and was added with {actual}"),
+        );
     }
     if let Some((stated, actual)) = remove.partition_values.as_ref().zip(add.partition_values.as_ref())
         && stated.filled() != actual.filled()
     {
-        let message = format!("{path} is removed from partition {:?}, and was added to {:?}", stated.filled(), actual.filled());
+        let message =
+            format!("{path} is removed from partition {:?}, and was added to {:?}", stated.filled(), actual.filled());
         out.breach("file.remove-same-partition", message);
     }
 }

@@ -14,7 +14,10 @@ const FEATURE: &str = "inCommitTimestamp";
 impl Rule for CommitTimestamps {
     fn definition(&mut self, definition: &Definition, out: &mut Findings) {
         if definition.supports("catalogManaged") && !definition.is_active(FEATURE) {
-            out.breach("catalog.in-commit-timestamps", "the table is catalog-managed, and in-commit timestamps are off");
+            out.breach(
+                "catalog.in-commit-timestamps",
+                "the table is catalog-managed, and in-commit timestamps are off",
+            );
         }
     }
 
@@ -25,15 +28,22 @@ impl Rule for CommitTimestamps {
         if !commit.definition.is_active(FEATURE) {
             return;
         }
-        let (Some(line), Some(timestamp)) = (commit.file.lines_of("commitInfo").next(), commit.file.in_commit_timestamp()) else {
+        let (Some(line), Some(timestamp)) =
+            (commit.file.lines_of("commitInfo").next(), commit.file.in_commit_timestamp())
+        else {
             return out.breach("ict.present", "the commit has no `inCommitTimestamp`");
         };
         let out = out.line(line);
         if line != commit.file.first_line {
             out.breach("ict.first-action", "`commitInfo` is not the first action");
         }
-        if let Some((_, previous)) = self.previous.filter(|(version, previous)| version + 1 == commit.version && *previous >= timestamp) {
-            out.breach("ict.increases", format!("`inCommitTimestamp` is {timestamp}, and was {previous} in the commit before"));
+        if let Some((_, previous)) =
+            self.previous.filter(|(version, previous)| version + 1 == commit.version && *previous >= timestamp)
+        {
+            out.breach(
+                "ict.increases",
+                format!("`inCommitTimestamp` is {timestamp}, and was {previous} in the commit before"),
+            );
         }
         self.previous = Some((commit.version, timestamp));
         let stated = enablement(commit.definition);

@@ -18,10 +18,20 @@ impl Rule for Compactions {
         commits.iter().for_each(|commit| actual.apply(commit, root));
         let mut faults = restated::files(&stated, &actual);
         if let Some(actual) = &actual.protocol {
-            faults.extend(stated.protocol.as_ref().map_or(Some("it has no `protocol`".into()), |it| restated::protocol(&it.action, &actual.action)));
+            faults.extend(
+                stated
+                    .protocol
+                    .as_ref()
+                    .map_or(Some("it has no `protocol`".into()), |it| restated::protocol(&it.action, &actual.action)),
+            );
         }
         if let Some(actual) = &actual.metadata {
-            faults.extend(stated.metadata.as_ref().map_or(Some("it has no `metaData`".into()), |it| restated::metadata(&it.action, &actual.action)));
+            faults.extend(
+                stated
+                    .metadata
+                    .as_ref()
+                    .map_or(Some("it has no `metaData`".into()), |it| restated::metadata(&it.action, &actual.action)),
+            );
         }
         faults.extend(restated::transactions(&stated, &actual, false));
         faults.extend(restated::domains(&stated, &actual));
@@ -37,7 +47,10 @@ impl Rule for Compactions {
         }
         let lost = actual.tombstones.keys().filter(|key| !stated.tombstones.contains_key(key) && !starts_with_add[key]);
         faults.extend(lost.map(|(path, _)| format!("the removal of {path} is left out")));
-        let lost = actual.domains.iter().filter(|(name, domain)| domain.removed == Some(true) && !stated.domains.contains_key(*name));
+        let lost = actual
+            .domains
+            .iter()
+            .filter(|(name, domain)| domain.removed == Some(true) && !stated.domains.contains_key(*name));
         faults.extend(lost.map(|(name, _)| format!("the removal of the domain `{name}` is left out")));
         faults.iter().for_each(|fault| out.breach("compaction.matches-commits", fault));
         if let Some(line) = compaction.lines_of("commitInfo").next() {

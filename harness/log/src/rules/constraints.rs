@@ -39,14 +39,21 @@ impl Rule for Constraints {
             self.prepare(CHECK, sql.to_owned(), definition, out);
         }
         for node in definition.column_nodes() {
-            if let Some(json) = node.owner.metadata.get("delta.invariants").filter(|_| definition.supports("invariants")) {
+            if let Some(json) =
+                node.owner.metadata.get("delta.invariants").filter(|_| definition.supports("invariants"))
+            {
                 let parsed: Option<serde_json::Value> = json.as_str().and_then(|text| serde_json::from_str(text).ok());
                 match parsed.as_ref().and_then(|json| json.pointer("/expression/expression")?.as_str()) {
                     Some(sql) => self.prepare(INVARIANT, sql.to_owned(), definition, out),
-                    None => out.breach("invariant.well-formed", format!("the invariant of `{}` holds no expression", node.path)),
+                    None => out.breach(
+                        "invariant.well-formed",
+                        format!("the invariant of `{}` holds no expression", node.path),
+                    ),
                 }
             }
-            if let Some(sql) = node.owner.text("delta.generationExpression").filter(|_| definition.supports("generatedColumns")) {
+            if let Some(sql) =
+                node.owner.text("delta.generationExpression").filter(|_| definition.supports("generatedColumns"))
+            {
                 if node.kind.is(&DataType::Variant) {
                     out.breach("variant.not-generated", format!("the generated column `{}` is a variant", node.path));
                 } else {
@@ -71,12 +78,15 @@ impl Rule for Constraints {
             for row in content.valid_rows() {
                 match (condition.evaluator.evaluate(row), condition.doubt(row, file.data.stated_zone)) {
                     (Ok(Value::Boolean(true)), _) => {}
-                    (Ok(_), Some(doubt)) => out.not_checked(condition.rule, format!("{sql} on {} hangs on {doubt}", show_row(row))),
+                    (Ok(_), Some(doubt)) => {
+                        out.not_checked(condition.rule, format!("{sql} on {} hangs on {doubt}", show_row(row)))
+                    }
                     (Ok(result), None) => {
                         out.breach(condition.rule, format!("{sql} is {result} for the row {}", show_row(row)));
                         break;
                     }
-                    (Err(fault), _) => out.not_checked(condition.rule, format!("we cannot evaluate {sql} on {}: {fault}", show_row(row))),
+                    (Err(fault), _) => out
+                        .not_checked(condition.rule, format!("we cannot evaluate {sql} on {}: {fault}", show_row(row))),
                 }
             }
         }
@@ -96,7 +106,8 @@ impl Constraints {
             }
             Ok(evaluator) => {
                 let text = sql.to_lowercase().replace("``", "`");
-                let mentions = (0..definition.columns.len()).filter(|index| has_word(&text, &definition.columns[*index].name.to_lowercase()));
+                let mentions = (0..definition.columns.len())
+                    .filter(|index| has_word(&text, &definition.columns[*index].name.to_lowercase()));
                 self.conditions.push(Condition { rule, mentions: mentions.collect(), sql, evaluator });
             }
             Err(cause) => out.not_checked(rule, format!("{sql} is beyond our evaluator: {cause}")),
@@ -106,7 +117,8 @@ impl Constraints {
 
 fn has_word(text: &str, word: &str) -> bool {
     let is_word_part = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word).any(|(at, _)| !text[..at].ends_with(is_word_part) && !text[at + word.len()..].starts_with(is_word_part))
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(is_word_part) && !text[at + word.len()..].starts_with(is_word_part))
 }
 
 impl Condition {

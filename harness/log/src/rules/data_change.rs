@@ -15,13 +15,17 @@ impl Rule for DataChange {
         let quiet_removes = commit.file.removes().filter(|(_, remove)| remove.data_change == Some(false));
         let quiet_removes: Vec<_> = quiet_removes.filter_map(|(_, remove)| commit.removed(remove)).collect();
         if !quiet_adds.is_empty() {
-            let diff = commit.rows(quiet_adds.into_iter()).and_then(|moved| Ok(RowDiff::between(&moved, &commit.rows(commit.removed_files())?)));
+            let diff = commit
+                .rows(quiet_adds.into_iter())
+                .and_then(|moved| Ok(RowDiff::between(&moved, &commit.rows(commit.removed_files())?)));
             if let Some(diff) = out.need(RULE, diff).filter(|diff| !diff.missing.is_empty()) {
                 out.breach(RULE, format!("`dataChange` is false, and the commit adds {}", show_rows(&diff.missing)));
             }
         }
         if !quiet_removes.is_empty() {
-            let diff = commit.rows(quiet_removes.into_iter()).and_then(|moved| Ok(RowDiff::between(&moved, &commit.rows(commit.new_files())?)));
+            let diff = commit
+                .rows(quiet_removes.into_iter())
+                .and_then(|moved| Ok(RowDiff::between(&moved, &commit.rows(commit.new_files())?)));
             if let Some(diff) = out.need(RULE, diff).filter(|diff| !diff.missing.is_empty()) {
                 out.breach(RULE, format!("`dataChange` is false, and the commit loses {}", show_rows(&diff.missing)));
             }

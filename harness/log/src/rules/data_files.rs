@@ -14,7 +14,10 @@ impl Rule for DataFiles {
         let is_inside = !file.path.starts_with('/') && !file.path.contains("://");
         let mut folders = file.path.split('/').rev().skip(1);
         // A partition column's name may start with an underscore, and a change file may double as a data file.
-        if is_inside && let Some(hidden) = folders.find(|name| name.starts_with('_') && !name.contains('=') && *name != "_change_data") {
+        if is_inside
+            && let Some(hidden) =
+                folders.find(|name| name.starts_with('_') && !name.contains('=') && *name != "_change_data")
+        {
             out.breach("file.not-hidden", format!("it lies in the hidden folder `{hidden}`"));
         }
     }
@@ -39,8 +42,13 @@ impl Rule for DataFiles {
                 failed => drop(out.need(EXISTS, failed)),
             }
             let vector = live.action.deletion_vector.as_deref();
-            match vector.and_then(|vector| deletion_vector::file_of(store, vector, path).ok()?).map(|file| store.size(&file)) {
-                Some(Err(Error::Missing { file })) => out.breach(EXISTS, format!("its deletion vector, {file}, does not exist")),
+            match vector
+                .and_then(|vector| deletion_vector::file_of(store, vector, path).ok()?)
+                .map(|file| store.size(&file))
+            {
+                Some(Err(Error::Missing { file })) => {
+                    out.breach(EXISTS, format!("its deletion vector, {file}, does not exist"))
+                }
                 Some(size) => drop(out.need(EXISTS, size)),
                 None => {}
             }

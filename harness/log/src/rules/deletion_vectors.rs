@@ -9,14 +9,16 @@ pub(super) struct DeletionVectors;
 impl Rule for DeletionVectors {
     fn commit(&mut self, commit: &Commit<'_>, out: &mut Findings) {
         let definition = commit.definition;
-        let is_enabled = definition.is_active("deletionVectors") || commit.previous.is_some_and(|it| it.is_active("deletionVectors"));
+        let is_enabled = definition.is_active("deletionVectors")
+            || commit.previous.is_some_and(|it| it.is_active("deletionVectors"));
         if is_enabled || !definition.supports("deletionVectors") || commit.copies_files() {
             return;
         }
         for (line, add) in commit.file.adds().filter(|(_, add)| add.deletion_vector.is_some()) {
             let key = (commit.data.store.root.resolve(&add.path).into_owned(), vector_id(&add.deletion_vector));
             if commit.before.live(&key.0, &key.1).is_none() && !commit.before.tombstones.contains_key(&key) {
-                let message = format!("{} gets a new deletion vector while `delta.enableDeletionVectors` is not true", key.0);
+                let message =
+                    format!("{} gets a new deletion vector while `delta.enableDeletionVectors` is not true", key.0);
                 out.line(line).breach("dv.enabled", message);
             }
         }
@@ -28,7 +30,8 @@ impl Rule for DeletionVectors {
             out.breach("dv.feature", "it has a deletion vector, and the protocol does not list `deletionVectors`");
         }
         // A checkpoint may be told to keep no statistics.
-        let may_lack_stats = file.add.statistics().is_none() && file.definition.property("delta.checkpoint.writeStatsAsJson") == Some("false");
+        let may_lack_stats = file.add.statistics().is_none()
+            && file.definition.property("delta.checkpoint.writeStatsAsJson") == Some("false");
         if file.add.num_records().is_none() && !may_lack_stats {
             out.breach("dv.num-records", "it has a deletion vector, and no `numRecords`");
         }

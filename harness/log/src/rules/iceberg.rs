@@ -17,11 +17,18 @@ pub(super) struct Iceberg;
 
 /// Whether each version is active.
 fn versions(definition: &Definition) -> Option<(bool, bool)> {
-    Some((definition.is_active("icebergCompatV1"), definition.is_active("icebergCompatV2"))).filter(|(v1, v2)| *v1 || *v2)
+    Some((definition.is_active("icebergCompatV1"), definition.is_active("icebergCompatV2")))
+        .filter(|(v1, v2)| *v1 || *v2)
 }
 
 fn nested_id(owner: &Column, steps: &str) -> Option<i32> {
-    owner.metadata.get(NESTED_IDS)?.get(format!("{}.{steps}", owner.stored_name(Mapping::Name)))?.as_i64()?.try_into().ok()
+    owner
+        .metadata
+        .get(NESTED_IDS)?
+        .get(format!("{}.{steps}", owner.stored_name(Mapping::Name)))?
+        .as_i64()?
+        .try_into()
+        .ok()
 }
 
 fn iceberg_allows(change: &TypeChange) -> bool {
@@ -51,7 +58,15 @@ impl Rule for Iceberg {
             }
             if node.steps.is_empty() {
                 for change in recorded_changes(node.owner).iter().flatten().filter(|change| !iceberg_allows(change)) {
-                    out.breach("iceberg.type-changes", format!("`{}` changed from {} to {}", node.path, leaf_name(&change.from), leaf_name(&change.to)));
+                    out.breach(
+                        "iceberg.type-changes",
+                        format!(
+                            "`{}` changed from {} to {}",
+                            node.path,
+                            leaf_name(&change.from),
+                            leaf_name(&change.to)
+                        ),
+                    );
                 }
             } else if v2 && !nested_id(node.owner, &node.steps).is_some_and(|id| ids.insert(id)) {
                 out.breach("iceberg.nested-ids", format!("`{}` has no id of its own", node.path));
@@ -60,11 +75,19 @@ impl Rule for Iceberg {
     }
 
     fn commit(&mut self, commit: &Commit<'_>, out: &mut Findings) {
-        let (Some(before), after) = (commit.redefines().filter(|it| versions(it).is_some()), commit.definition) else { return };
-        let names = |it: &Definition, mapping| it.partitions().map(|c| c.stored_name(mapping).to_owned()).collect::<Vec<_>>();
+        let (Some(before), after) = (commit.redefines().filter(|it| versions(it).is_some()), commit.definition) else {
+            return;
+        };
+        let names =
+            |it: &Definition, mapping| it.partitions().map(|c| c.stored_name(mapping).to_owned()).collect::<Vec<_>>();
         // A rename changes only the display names, and a replacement may change only the physical ones.
-        let differs = [Mapping::None, Mapping::Name].into_iter().all(|mapping| names(before, mapping) != names(after, mapping));
-        if versions(after).is_some() && !before.partition_columns.is_empty() && !after.partition_columns.is_empty() && differs {
+        let differs =
+            [Mapping::None, Mapping::Name].into_iter().all(|mapping| names(before, mapping) != names(after, mapping));
+        if versions(after).is_some()
+            && !before.partition_columns.is_empty()
+            && !after.partition_columns.is_empty()
+            && differs
+        {
             out.breach("iceberg.same-partitioning", "the table is partitioned by other columns than before");
         }
     }
@@ -76,13 +99,19 @@ impl Rule for Iceberg {
     }
 
     fn stored(&mut self, file: &Added<'_>, stored: &StoredFile, out: &mut Findings) {
-        let (definition, Some((v1, v2))) = (file.definition, versions(file.definition).filter(|_| file.is_new())) else { return };
+        let (definition, Some((v1, v2))) = (file.definition, versions(file.definition).filter(|_| file.is_new()))
+        else {
+            return;
+        };
         let position = |column| find_field(&stored.fields, column, definition.mapping);
         let last_data_column = definition.data_columns().filter_map(|(_, column)| position(column)).max();
         for column in definition.partitions() {
             if position(column).is_none() || (v1 && position(column) < last_data_column) {
                 let place = if v1 { " after its data columns" } else { "" };
-                out.breach("iceberg.partition-columns-stored", format!("the file does not hold `{}`{place}", column.name));
+                out.breach(
+                    "iceberg.partition-columns-stored",
+                    format!("the file does not hold `{}`{place}", column.name),
+                );
             }
         }
         for slot in slots(definition, &stored.fields, definition.mapping).into_iter().filter(|_| v2) {

@@ -49,10 +49,17 @@ impl CheckpointTotals {
 }
 
 impl Rule for Pointer {
-    fn last_checkpoint(&mut self, bytes: &[u8], listing: &Listing, totals: &BTreeMap<String, CheckpointTotals>, out: &mut Findings) {
+    fn last_checkpoint(
+        &mut self,
+        bytes: &[u8],
+        listing: &Listing,
+        totals: &BTreeMap<String, CheckpointTotals>,
+        out: &mut Findings,
+    ) {
         let Some(pointer) = out.judge("pointer.well-formed", LastCheckpoint::parse(bytes)) else { return };
         let out = out.at(Some(pointer.version), LAST_CHECKPOINT);
-        if let Some((actual, stated)) = out.judge("pointer.checksum", LastCheckpoint::digest(bytes)).zip(pointer.checksum.as_ref())
+        if let Some((actual, stated)) =
+            out.judge("pointer.checksum", LastCheckpoint::digest(bytes)).zip(pointer.checksum.as_ref())
             && actual != *stated
         {
             out.breach("pointer.checksum", format!("`checksum` is {stated}, and the content gives {actual}"));
@@ -62,7 +69,9 @@ impl Rule for Pointer {
         };
         let candidates: Option<Vec<_>> = found.iter().map(|files| totals.get(&files.parts[0].path)).collect();
         let Some(candidates) = candidates else { return out.not_checked(TOTALS, "its checkpoint could not be read") };
-        let Some(faults) = candidates.iter().map(|it| it.difference(&pointer)).collect::<Option<Vec<_>>>() else { return };
+        let Some(faults) = candidates.iter().map(|it| it.difference(&pointer)).collect::<Option<Vec<_>>>() else {
+            return;
+        };
         // A second writer may replace a checkpoint and leave the pointer alone.
         if candidates.iter().any(|it| Some(it.modified) > listing.last_checkpoint.as_ref().map(|file| file.modified)) {
             out.not_checked(TOTALS, format!("{}, but it was written after the pointer", faults[0]));

@@ -34,7 +34,8 @@ impl Rule for LogFiles {
 
     fn latest(&mut self, version: &Version<'_>, listing: &Listing, out: &mut Findings) {
         for ((last, _), file) in listing.compactions.range((version.number + 1, 0)..) {
-            on(out, Some(*last), &file.path).breach("compaction.after-commits", format!("version {last} has not been committed"));
+            on(out, Some(*last), &file.path)
+                .breach("compaction.after-commits", format!("version {last} has not been committed"));
         }
         if version.definition.supports("catalogManaged") {
             return;
@@ -74,9 +75,11 @@ fn contiguous(listing: &Listing, out: &mut Findings) {
             out.breach("cleanup.keeps-checkpoint-commit", "the commit of the same version is gone");
         }
     }
-    if let Some((oldest, file)) = listing.commits.first_key_value().filter(|(oldest, _)| (1..first_needed).contains(*oldest))
+    if let Some((oldest, file)) =
+        listing.commits.first_key_value().filter(|(oldest, _)| (1..first_needed).contains(*oldest))
         && listing.checkpoints.range(oldest - 1..=*oldest).next().is_none()
     {
-        on(out, Some(*oldest), &file.path).breach("cleanup.leaves-checkpoint", "no checkpoint covers the commits before this one");
+        on(out, Some(*oldest), &file.path)
+            .breach("cleanup.leaves-checkpoint", "no checkpoint covers the commits before this one");
     }
 }

@@ -34,8 +34,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use last_checkpoint::CheckpointTotals;
-pub(crate) use type_widening::unsupported_change;
 pub(crate) use support::views::{Added, Commit, Origin, Version};
+pub(crate) use type_widening::unsupported_change;
 
 use crate::actions::Protocol;
 use crate::audit::findings::Findings;
@@ -77,7 +77,14 @@ pub(crate) trait Rule: Send {
     fn checksum(&mut self, checksum: &Checksum, version: &Version<'_>, out: &mut Findings) {}
     fn compaction(&mut self, compaction: &ActionFile, commits: &[&ActionFile], root: &Root, out: &mut Findings) {}
     /// A new `_last_checkpoint`, and what each checkpoint holds, by the path of its first part.
-    fn last_checkpoint(&mut self, bytes: &[u8], listing: &Listing, totals: &BTreeMap<String, CheckpointTotals>, out: &mut Findings) {}
+    fn last_checkpoint(
+        &mut self,
+        bytes: &[u8],
+        listing: &Listing,
+        totals: &BTreeMap<String, CheckpointTotals>,
+        out: &mut Findings,
+    ) {
+    }
 }
 
 pub(crate) fn all() -> Vec<Box<dyn Rule>> {

@@ -24,7 +24,10 @@ impl Rule for Partitions {
             if !seen.insert(&column.name) {
                 out.breach("partition.columns", format!("`{}` is a partition column twice", column.name));
             } else if !column.kind.data_type().is_primitive() {
-                out.breach("partition.columns", format!("partition column `{}` is of type {}", column.name, column.kind.name()));
+                out.breach(
+                    "partition.columns",
+                    format!("partition column `{}` is of type {}", column.name, column.kind.name()),
+                );
             }
         }
     }
@@ -35,11 +38,17 @@ impl Rule for Partitions {
 
     fn content(&mut self, file: &Added<'_>, stored: &StoredFile, _: &Content, out: &mut Findings) {
         let mapping = file.definition.mapping;
-        for column in file.definition.partitions().filter(|column| find_field(&stored.fields, column, mapping).is_some()) {
+        for column in
+            file.definition.partitions().filter(|column| find_field(&stored.fields, column, mapping).is_some())
+        {
             let Some(logged) = certain_value(file.definition, file.add, column, file.data) else { continue };
-            let mut values = stored.batches.iter().flat_map(|batch| column_values(batch, column, mapping).unwrap_or_default());
+            let mut values =
+                stored.batches.iter().flat_map(|batch| column_values(batch, column, mapping).unwrap_or_default());
             if let Some(other) = values.find(|value| !agree(value, &logged)) {
-                out.breach("partition.matches-data", format!("`{}` is {logged} in the log, and {other} in the file", column.name));
+                out.breach(
+                    "partition.matches-data",
+                    format!("`{}` is {logged} in the log, and {other} in the file", column.name),
+                );
             }
         }
     }
@@ -47,14 +56,18 @@ impl Rule for Partitions {
     fn checkpoint(&mut self, _: &Checkpoint, restated: &State, version: &Version<'_>, out: &mut Findings) {
         let definition = version.definition;
         for (path, placed) in restated.sorted_files() {
-            let Some(typed) = placed.action.typed.as_ref().and_then(|typed| typed.partition_values.as_ref()) else { continue };
+            let Some(typed) = placed.action.typed.as_ref().and_then(|typed| typed.partition_values.as_ref()) else {
+                continue;
+            };
             for column in definition.partitions() {
                 let stated = typed.iter().find(|(name, _)| same_name(name, column.stored_name(definition.mapping)));
                 let stated = stated.and_then(|(_, value)| convert(value.clone(), &column.kind.data_type()));
-                if let Some((stated, logged)) = stated.zip(certain_value(definition, &placed.action, column, version.data))
+                if let Some((stated, logged)) =
+                    stated.zip(certain_value(definition, &placed.action, column, version.data))
                     && !agree(&stated, &logged)
                 {
-                    let message = format!("{path}: `{}` is {logged}, and {stated} in `partitionValues_parsed`", column.name);
+                    let message =
+                        format!("{path}: `{}` is {logged}, and {stated} in `partitionValues_parsed`", column.name);
                     out.in_file(&placed.file).line(placed.line).breach("checkpoint.typed-partition-values", message);
                 }
             }
@@ -63,7 +76,13 @@ impl Rule for Partitions {
 }
 
 /// For an `add` or a `cdc`.
-pub(super) fn check_values(definition: &Definition, path: &str, values: Option<&StringMap>, data: &DataCache, out: &mut Findings) {
+pub(super) fn check_values(
+    definition: &Definition,
+    path: &str,
+    values: Option<&StringMap>,
+    data: &DataCache,
+    out: &mut Findings,
+) {
     let Some(values) = values else { return };
     let names = || definition.partitions().map(|column| column.stored_name(definition.mapping));
     if let Some(name) = names().find(|name| entry(values, name).is_none()) {
@@ -79,8 +98,10 @@ pub(super) fn check_values(definition: &Definition, path: &str, values: Option<&
 /// `None` if it does not parse, or hangs on a time zone that we were not told.
 fn certain_value(definition: &Definition, add: &Add, column: &Column, data: &DataCache) -> Option<Value> {
     let text = entry(add.partition_values.as_ref()?, column.stored_name(definition.mapping))?;
-    let is_zoneless = column.kind.is(&DataType::Timestamp) && text.and_then(WrittenTime::parse).is_some_and(|time| !time.has_offset());
-    parse_partition_value(text, &column.kind.data_type(), data.zone()).filter(|_| !is_zoneless || data.stated_zone.is_some())
+    let is_zoneless = column.kind.is(&DataType::Timestamp)
+        && text.and_then(WrittenTime::parse).is_some_and(|time| !time.has_offset());
+    parse_partition_value(text, &column.kind.data_type(), data.zone())
+        .filter(|_| !is_zoneless || data.stated_zone.is_some())
 }
 
 /// The log cannot tell an empty value from NULL, and a partition holds both zeros.

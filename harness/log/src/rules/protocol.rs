@@ -30,20 +30,32 @@ impl Rule for ProtocolRules {
             if !protocol.writer_features.iter().flatten().any(|listed| listed == name) {
                 out.breach("protocol.feature-placement", format!("`{name}` is listed for readers and not for writers"));
             } else if feature(name).is_some_and(|known| !known.for_readers) {
-                out.breach("protocol.writer-only-features", format!("`{name}` concerns writers only, and is listed for readers"));
+                out.breach(
+                    "protocol.writer-only-features",
+                    format!("`{name}` concerns writers only, and is listed for readers"),
+                );
             }
         }
         for name in protocol.writer_features.iter().flatten() {
             let Some(known) = feature(name) else {
-                out.not_checked("protocol.unknown-features", format!("we know no rules for the writer feature `{name}`"));
+                out.not_checked(
+                    "protocol.unknown-features",
+                    format!("we know no rules for the writer feature `{name}`"),
+                );
                 continue;
             };
-            let readers_have_it = lists(&protocol.reader_features, known.name) || (name == "columnMapping" && protocol.readers_map_columns());
+            let readers_have_it = lists(&protocol.reader_features, known.name)
+                || (name == "columnMapping" && protocol.readers_map_columns());
             if known.for_readers && !readers_have_it {
-                out.breach("protocol.feature-placement", format!("`{name}` concerns readers too, and is not listed for them"));
+                out.breach(
+                    "protocol.feature-placement",
+                    format!("`{name}` concerns readers too, and is not listed for them"),
+                );
             }
         }
-        for (name, needed) in DEPENDENCIES.iter().filter(|(name, needed)| protocol.supports(name) && !protocol.supports(needed)) {
+        for (name, needed) in
+            DEPENDENCIES.iter().filter(|(name, needed)| protocol.supports(name) && !protocol.supports(needed))
+        {
             out.breach("protocol.feature-dependencies", format!("`{name}` is listed without `{needed}`"));
         }
     }
@@ -51,25 +63,39 @@ impl Rule for ProtocolRules {
     fn definition(&mut self, definition: &Definition, out: &mut Findings) {
         for known in FEATURES.iter().filter(|known| !definition.supports(known.name)) {
             if let Some(usage) = usage(definition, known.name) {
-                out.breach("protocol.covers-schema", format!("{usage}, and the protocol does not support `{}`", known.name));
+                out.breach(
+                    "protocol.covers-schema",
+                    format!("{usage}, and the protocol does not support `{}`", known.name),
+                );
             } else if let Some(setting) = setting(definition, known.name) {
-                out.breach("protocol.covers-properties", format!("{setting} has no effect: the protocol does not support `{}`", known.name));
+                out.breach(
+                    "protocol.covers-properties",
+                    format!("{setting} has no effect: the protocol does not support `{}`", known.name),
+                );
             }
         }
         if let Some(usage) = usage(definition, "columnMapping")
             && definition.supports("columnMapping")
             && !definition.protocol.readers_map_columns()
         {
-            out.breach("protocol.covers-schema", format!("{usage}, and the protocol does not ask readers to map columns"));
+            out.breach(
+                "protocol.covers-schema",
+                format!("{usage}, and the protocol does not ask readers to map columns"),
+            );
         }
     }
 
     fn commit(&mut self, commit: &Commit<'_>, out: &mut Findings) {
         let (Some(before), after) = (commit.redefines(), commit.definition) else { return };
         let Some(line) = commit.file.lines_of("protocol").next() else { return };
-        for name in FEATURES.iter().map(|known| known.name).filter(|name| before.supports(name) && !after.supports(name)) {
+        for name in
+            FEATURES.iter().map(|known| known.name).filter(|name| before.supports(name) && !after.supports(name))
+        {
             if let Some(setting) = setting(after, name).filter(|_| setting(before, name).is_some()) {
-                out.line(line).breach("protocol.keeps-used-features", format!("`{name}` loses its support while {setting} is set"));
+                out.line(line).breach(
+                    "protocol.keeps-used-features",
+                    format!("`{name}` loses its support while {setting} is set"),
+                );
             } else if lists(&before.protocol.writer_features, name) && !commit.is_operation("DROP FEATURE") {
                 out.line(line).breach("protocol.keeps-listed-features", format!("`{name}` is no longer supported"));
             }
@@ -89,8 +115,13 @@ fn check_lists(protocol: &Protocol, out: &mut Findings) {
     if reader < 1 || writer < 1 || (reader == 3 && writer != 7) {
         out.breach("protocol.versions", format!("reader version {reader} does not go with writer version {writer}"));
     }
-    let lists = [("readerFeatures", &protocol.reader_features, reader, 3), ("writerFeatures", &protocol.writer_features, writer, 7)];
-    for (name, list, version, _) in lists.into_iter().filter(|(_, list, version, needs)| list.is_some() != (version == needs)) {
+    let lists = [
+        ("readerFeatures", &protocol.reader_features, reader, 3),
+        ("writerFeatures", &protocol.writer_features, writer, 7),
+    ];
+    for (name, list, version, _) in
+        lists.into_iter().filter(|(_, list, version, needs)| list.is_some() != (version == needs))
+    {
         let state = if list.is_some() { "present" } else { "absent" };
         out.breach("protocol.feature-lists", format!("`{name}` is {state} at version {version}"));
     }
@@ -105,9 +136,12 @@ fn usage(definition: &Definition, name: &str) -> Option<String> {
     match name {
         "timestampNtz" => has_type(DataType::TimestampNtz),
         "variantType" => has_type(DataType::Variant),
-        "checkConstraints" => definition.constraints().next().map(|(name, _)| format!("there is a constraint `{name}`")),
+        "checkConstraints" => {
+            definition.constraints().next().map(|(name, _)| format!("there is a constraint `{name}`"))
+        }
         "columnMapping" => {
-            let mode = definition.property("delta.columnMapping.mode").filter(|mode| !mode.eq_ignore_ascii_case("none"));
+            let mode =
+                definition.property("delta.columnMapping.mode").filter(|mode| !mode.eq_ignore_ascii_case("none"));
             mode.map(|mode| format!("columns are mapped by {mode}"))
         }
         "variantShredding" | "rowTracking" => setting(definition, name).map(|setting| format!("{setting} is set")),

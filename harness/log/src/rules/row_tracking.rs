@@ -39,10 +39,13 @@ impl Rule for RowTracking {
         if !assigns_ids(definition) {
             out.breach("row-tracking.not-suspended", "row tracking is both enabled and suspended");
         }
-        let is_taken = |name| definition.columns.iter().any(|it| it.name == name || it.stored_name(definition.mapping) == name);
+        let is_taken =
+            |name| definition.columns.iter().any(|it| it.name == name || it.stored_name(definition.mapping) == name);
         match definition.property(ID_COLUMN).zip(definition.property(VERSION_COLUMN)) {
             Some((id, version)) if id != version && !is_taken(id) && !is_taken(version) => {}
-            _ => out.breach("row-tracking.hidden-columns", "the two hidden columns need names that no other column has"),
+            _ => {
+                out.breach("row-tracking.hidden-columns", "the two hidden columns need names that no other column has")
+            }
         }
     }
 
@@ -53,13 +56,21 @@ impl Rule for RowTracking {
         for (line, add) in commit.file.adds() {
             let path = &add.path;
             match (ids(add), commit.earlier(path).and_then(ids)) {
-                (None, _) => out.line(line).breach("row-tracking.assigned", format!("{path} lacks `baseRowId` or `defaultRowCommitVersion`")),
+                (None, _) => out
+                    .line(line)
+                    .breach("row-tracking.assigned", format!("{path} lacks `baseRowId` or `defaultRowCommitVersion`")),
                 (Some(_), _) if commit.copies_files() => {}
                 (Some(now), Some(old)) if now != old => {
-                    out.line(line).breach("row-tracking.kept", format!("{path} had the base id and version {old:?}, and now has {now:?}"));
+                    out.line(line).breach(
+                        "row-tracking.kept",
+                        format!("{path} had the base id and version {old:?}, and now has {now:?}"),
+                    );
                 }
                 (Some((_, version)), None) if version != commit.version as i64 && !was_removed(commit, add) => {
-                    out.line(line).breach("row-tracking.commit-version", format!("{path} is new, and its `defaultRowCommitVersion` is {version}"));
+                    out.line(line).breach(
+                        "row-tracking.commit-version",
+                        format!("{path} is new, and its `defaultRowCommitVersion` is {version}"),
+                    );
                 }
                 _ => {}
             }
@@ -67,7 +78,10 @@ impl Rule for RowTracking {
         for (line, remove) in commit.file.removes() {
             let stated = remove.base_row_id.zip(remove.default_row_commit_version);
             if commit.removed(remove).and_then(ids).is_some_and(|old| Some(old) != stated) {
-                out.line(line).breach("row-tracking.kept", format!("{} is removed without the base id and version that it had", remove.path));
+                out.line(line).breach(
+                    "row-tracking.kept",
+                    format!("{} is removed without the base id and version that it had", remove.path),
+                );
             }
         }
     }
@@ -83,7 +97,8 @@ impl Rule for RowTracking {
         if !assigns_ids(version.definition) {
             return self.ranges.clear();
         }
-        let mark = version.state.domain_json("delta.rowTracking").and_then(|json| json.get("rowIdHighWaterMark")?.as_i64());
+        let mark =
+            version.state.domain_json("delta.rowTracking").and_then(|json| json.get("rowIdHighWaterMark")?.as_i64());
         let added: Vec<(u64, &Add)> = match version.commit {
             Some(commit) => commit.adds().map(|(line, add)| (line, &**add)).collect(),
             None => version.state.sorted_files().into_iter().map(|(_, live)| (live.line, &*live.action)).collect(),
@@ -92,18 +107,24 @@ impl Rule for RowTracking {
             let path = version.data.store.root.resolve(&add.path);
             let Some(first) = add.base_row_id else { continue };
             let rows = add.num_records().map_or_else(|| version.data.stored(&path).map(|stored| stored.rows), Ok);
-            let Some(rows) = out.line(line).need("row-tracking.fresh-ids", rows).filter(|rows| *rows > 0) else { continue };
+            let Some(rows) = out.line(line).need("row-tracking.fresh-ids", rows).filter(|rows| *rows > 0) else {
+                continue;
+            };
             self.claim(version, &path, first, first.saturating_add_unsigned(rows - 1), out);
         }
         if let Some((_, (last, path))) = self.ranges.last_key_value().filter(|(_, (last, _))| mark < Some(*last)) {
             let mark = mark.map_or("absent".to_owned(), |mark| mark.to_string());
-            out.about(path).breach("row-tracking.high-water-mark", format!("its row ids reach {last}, and the high-water mark is {mark}"));
+            out.about(path).breach(
+                "row-tracking.high-water-mark",
+                format!("its row ids reach {last}, and the high-water mark is {mark}"),
+            );
         }
     }
 
     fn latest(&mut self, version: &Version<'_>, _: &Listing, out: &mut Findings) {
         let is_new = self.stable_ids_checked.replace(version.number) != Some(version.number);
-        if let Some(column) = version.definition.property(ID_COLUMN).filter(|_| is_new && version.definition.is_active("rowTracking"))
+        if let Some(column) =
+            version.definition.property(ID_COLUMN).filter(|_| is_new && version.definition.is_active("rowTracking"))
             && let Some(Some((id, first, second))) = out.need(STABLE, shared_id(version, column))
         {
             out.about(&second).breach(STABLE, format!("a row has the id {id}, as another in {first} does"));
@@ -114,9 +135,16 @@ impl Rule for RowTracking {
 impl RowTracking {
     fn claim(&mut self, version: &Version<'_>, path: &str, first: i64, last: i64, out: &mut Findings) {
         // The ranges never overlap each other, so those that reach into this one are the last to start before its end.
-        while let Some((start, (_, other))) = self.ranges.range(..=last).next_back().filter(|(_, (end, _))| *end >= first) {
-            if other != path && version.state.files.get(other).is_some_and(|live| live.action.base_row_id == Some(*start)) {
-                out.breach("row-tracking.fresh-ids", format!("the row ids of {path}, {first} to {last}, overlap those of {other}"));
+        while let Some((start, (_, other))) =
+            self.ranges.range(..=last).next_back().filter(|(_, (end, _))| *end >= first)
+        {
+            if other != path
+                && version.state.files.get(other).is_some_and(|live| live.action.base_row_id == Some(*start))
+            {
+                out.breach(
+                    "row-tracking.fresh-ids",
+                    format!("the row ids of {path}, {first} to {last}, overlap those of {other}"),
+                );
             }
             self.ranges.remove(&start.clone());
         }
@@ -142,8 +170,14 @@ fn shared_id(version: &Version<'_>, column: &str) -> Result<Option<(i64, String,
         let kept = stored.hidden_column(column).unwrap_or_default();
         for index in (0..stored.rows).filter(|index| !deleted.contains(*index)) {
             let fresh = base.saturating_add_unsigned(index);
-            let stable = if let Some(Value::Int(id)) = kept.get(index as usize) { Some(*id).filter(|id| *id != fresh) } else { None };
-            if let Some((id, first)) = stable.into_iter().chain([fresh]).find_map(|id| Some((id, owners.insert(id, path)?))) {
+            let stable = if let Some(Value::Int(id)) = kept.get(index as usize) {
+                Some(*id).filter(|id| *id != fresh)
+            } else {
+                None
+            };
+            if let Some((id, first)) =
+                stable.into_iter().chain([fresh]).find_map(|id| Some((id, owners.insert(id, path)?)))
+            {
                 return Ok(Some((id, first.to_owned(), path.to_owned())));
             }
         }

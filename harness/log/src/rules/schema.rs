@@ -21,8 +21,13 @@ impl Rule for SchemaRules {
     }
 
     fn added(&mut self, file: &Added<'_>, out: &mut Findings) {
-        if file.is_new() && (all_void(&file.definition.columns) || file.definition.columns.iter().any(|it| is_unwritable(&it.kind))) {
-            out.breach("void.writable-shapes", "it was written while the schema has void in a collection, or a struct of void alone");
+        if file.is_new()
+            && (all_void(&file.definition.columns) || file.definition.columns.iter().any(|it| is_unwritable(&it.kind)))
+        {
+            out.breach(
+                "void.writable-shapes",
+                "it was written while the schema has void in a collection, or a struct of void alone",
+            );
         }
     }
 }

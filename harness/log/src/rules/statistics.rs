@@ -34,13 +34,21 @@ impl Rule for FileStatistics {
     fn content(&mut self, file: &Added<'_>, stored: &StoredFile, content: &Content, out: &mut Findings) {
         for stats in texts(file).filter_map(|text| serde_json::from_str::<Statistics<'_>>(text).ok()) {
             if let Some(stated) = stats.num_records.filter(|stated| *stated != stored.rows) {
-                out.breach("stats.num-records", format!("`numRecords` is {stated}, and the file has {} rows", stored.rows));
+                out.breach(
+                    "stats.num-records",
+                    format!("`numRecords` is {stated}, and the file has {} rows", stored.rows),
+                );
             }
             let judge = Judge { file, content, tight: stats.tight_bounds.unwrap_or(true) };
             let levels = [stats.min_values, stats.max_values, stats.null_count].map(Option::unwrap_or_default);
             for (index, column) in file.definition.data_columns() {
                 let cells = || content.rows.iter().map(|row| &row[index]).collect();
-                judge.column(&Scope { path: "", columns: &file.definition.columns, fields: &stored.fields, levels: &levels }, column, &cells, out);
+                judge.column(
+                    &Scope { path: "", columns: &file.definition.columns, fields: &stored.fields, levels: &levels },
+                    column,
+                    &cells,
+                    out,
+                );
             }
         }
     }
@@ -69,8 +77,14 @@ impl Judge<'_> {
         let entries = scope.levels.each_ref().map(|level| level.get(name).copied().filter(|json| json.get() != "null"));
         if entries.iter().all(Option::is_none) {
             let is_stored_name = || scope.columns.iter().any(|other| other.stored_name(mapping) == column.name);
-            if self.file.is_new() && scope.levels.iter().any(|level| level.contains_key(&column.name)) && !is_stored_name() {
-                out.breach("mapping.statistics-names", format!("the statistics of `{path}` are under its display name"));
+            if self.file.is_new()
+                && scope.levels.iter().any(|level| level.contains_key(&column.name))
+                && !is_stored_name()
+            {
+                out.breach(
+                    "mapping.statistics-names",
+                    format!("the statistics of `{path}` are under its display name"),
+                );
             }
             return;
         }
@@ -85,7 +99,8 @@ impl Judge<'_> {
             nulls.inspect(|json| self.null_count(&path, json, &cells, out));
             return;
         };
-        let levels = entries.map(|json| json.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default());
+        let levels =
+            entries.map(|json| json.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default());
         let fields = if let Some(Arrow::Struct(fields)) = field { fields } else { &Fields::empty() };
         for (index, child) in columns.iter().enumerate() {
             let part = |cell: &&'v Value| if let Value::Struct(parts) = cell { &parts[index] } else { &Value::Null };
@@ -98,28 +113,48 @@ impl Judge<'_> {
         cells.iter().zip(0..).filter(|(_, index)| !self.content.deleted.contains(*index)).map(|(cell, _)| *cell)
     }
 
-    fn bound(&self, path: &str, side: Side, json: &RawValue, field: Option<&Arrow>, values: &[&Value], out: &mut Findings) {
+    fn bound(
+        &self,
+        path: &str,
+        side: Side,
+        json: &RawValue,
+        field: Option<&Arrow>,
+        values: &[&Value],
+        out: &mut Findings,
+    ) {
         let is_nan = |value: &Value| value.as_floating().is_some_and(f64::is_nan);
-        let (word, has_nan) = (if side == Side::Min { "minimum" } else { "maximum" }, values.iter().any(|value| is_nan(value)));
+        let (word, has_nan) =
+            (if side == Side::Min { "minimum" } else { "maximum" }, values.iter().any(|value| is_nan(value)));
         if side == Side::Max && has_nan {
             if json.get() == "\"NaN\"" {
                 return;
             }
-            out.breach("stats.maximum-covers-nan", format!("the maximum of `{path}` is {json}, and the file has a NaN"));
+            out.breach(
+                "stats.maximum-covers-nan",
+                format!("the maximum of `{path}` is {json}, and the file has a NaN"),
+            );
         }
         let numbers = values.iter().filter(|value| !is_nan(value));
         let order = |a: &&&Value, b: &&&Value| a.compare(b, FloatOrder::default()).unwrap_or(std::cmp::Ordering::Equal);
-        let Some(extreme) = (if side == Side::Min { numbers.min_by(order) } else { numbers.max_by(order) }) else { return };
-        let prefix_length = self.file.definition.property("delta.dataSkippingStringPrefixLength").and_then(|text| text.parse().ok());
+        let Some(extreme) = (if side == Side::Min { numbers.min_by(order) } else { numbers.max_by(order) }) else {
+            return;
+        };
+        let prefix_length =
+            self.file.definition.property("delta.dataSkippingStringPrefixLength").and_then(|text| text.parse().ok());
         let (stored, zone) = (field.and_then(stored_type), self.file.data.stated_zone);
         let bound = Bound { side, json, stored, prefix_length: prefix_length.unwrap_or(32), zone };
         let says = format_args!("the {word} of `{path}` is {json}, and the file's is {extreme}");
         match bound.judge(extreme) {
             Some(Verdict::Broken) => out.breach("stats.bounds-hold", says),
-            Some(Verdict::Malformed) => out.breach(WELL_FORMED, format!("the {word} of `{path}`, {json}, is not of the column's type")),
+            Some(Verdict::Malformed) => {
+                out.breach(WELL_FORMED, format!("the {word} of `{path}`, {json}, is not of the column's type"))
+            }
             Some(Verdict::Loose) if self.tight => out.breach("stats.bounds-tight", says),
-            Some(Verdict::Uncut) => out.breach("stats.timestamps-cut", format!("the {word} of `{path}`, {json}, is finer than a millisecond")),
-            Some(Verdict::ZoneUnknown) => out.not_checked("stats.bounds-hold", format!("the {word} of `{path}`, {json}, names no time zone")),
+            Some(Verdict::Uncut) => out
+                .breach("stats.timestamps-cut", format!("the {word} of `{path}`, {json}, is finer than a millisecond")),
+            Some(Verdict::ZoneUnknown) => {
+                out.not_checked("stats.bounds-hold", format!("the {word} of `{path}`, {json}, names no time zone"))
+            }
             _ => {}
         }
     }
@@ -137,7 +172,10 @@ impl Judge<'_> {
         let is_exact = stated == nulls || stated == cells.iter().filter(|cell| cell.is_null()).count();
         let misleads = (stated == 0 && nulls > 0) || (stated == cells.len() && nulls < valid);
         if misleads || (self.tight && !is_exact) {
-            out.breach("stats.null-count", format!("the null count of `{path}` is {stated}, and {nulls} of {valid} rows are NULL"));
+            out.breach(
+                "stats.null-count",
+                format!("the null count of `{path}` is {stated}, and {nulls} of {valid} rows are NULL"),
+            );
         }
     }
 }

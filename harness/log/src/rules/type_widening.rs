@@ -25,15 +25,22 @@ pub(super) fn recorded_changes(column: &Column) -> Option<Vec<TypeChange>> {
         let steps = json.get("fieldPath").and_then(Json::as_str).unwrap_or_default().to_owned();
         Some(TypeChange { from: leaf("fromType")?, to: leaf("toType")?, steps })
     };
-    column.metadata.get(TYPE_CHANGES).map_or(Some(Vec::new()), |changes| changes.as_array()?.iter().map(change).collect())
+    column
+        .metadata
+        .get(TYPE_CHANGES)
+        .map_or(Some(Vec::new()), |changes| changes.as_array()?.iter().map(change).collect())
 }
 
 /// A reader must refuse a table that records a change which it cannot make.
 pub(crate) fn unsupported_change(definition: &Definition) -> Option<String> {
     definition.column_nodes().find_map(|node| {
-        let Some(changes) = recorded_changes(node.owner) else { return Some(format!("the type changes of `{}` are malformed", node.path)) };
+        let Some(changes) = recorded_changes(node.owner) else {
+            return Some(format!("the type changes of `{}` are malformed", node.path));
+        };
         // Delta Spark records a change between char, varchar and string as one from string to string.
-        let change = changes.into_iter().find(|it| it.from != it.to && it.from != DataType::Void && !widens(&it.from, &it.to))?;
+        let change = changes
+            .into_iter()
+            .find(|it| it.from != it.to && it.from != DataType::Void && !widens(&it.from, &it.to))?;
         Some(format!("`{}` records a change from {} to {}", node.path, leaf_name(&change.from), leaf_name(&change.to)))
     })
 }
@@ -48,7 +55,11 @@ impl Rule for TypeWidening {
     fn commit(&mut self, commit: &Commit<'_>, out: &mut Findings) {
         let (Some(before), after) = (commit.redefines(), commit.definition) else { return };
         // Without the feature, the old files no longer fit the schema, and are reported for that.
-        if !after.supports("typeWidening") || after.is_active("typeWidening") || commit.copies_files() || !commit.keeps_files() {
+        if !after.supports("typeWidening")
+            || after.is_active("typeWidening")
+            || commit.copies_files()
+            || !commit.keeps_files()
+        {
             return;
         }
         let old: HashMap<_, _> = before.nodes().into_iter().map(|node| (node.stored_path, node.kind)).collect();
@@ -56,7 +67,10 @@ impl Rule for TypeWidening {
             if let (Some(ColumnType::Leaf(from)), ColumnType::Leaf(to)) = (old.get(&node.stored_path), node.kind)
                 && widens(from, to)
             {
-                out.breach("widening.enabled", format!("`{}` is widened while `delta.enableTypeWidening` is not true", node.path));
+                out.breach(
+                    "widening.enabled",
+                    format!("`{}` is widened while `delta.enableTypeWidening` is not true", node.path),
+                );
             }
         }
     }

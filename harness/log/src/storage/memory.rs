@@ -58,7 +58,11 @@ impl Storage for MemoryStorage {
         let below = files.range(prefix.clone()..).map_while(|(path, file)| Some((path.strip_prefix(&prefix)?, file)));
         Ok(below
             .filter(|(name, _)| !name.contains('/'))
-            .map(|(name, (bytes, modified))| FileInfo { name: name.into(), size: bytes.len() as u64, modified: *modified })
+            .map(|(name, (bytes, modified))| FileInfo {
+                name: name.into(),
+                size: bytes.len() as u64,
+                modified: *modified,
+            })
             .collect())
     }
 

@@ -69,7 +69,8 @@ impl Settings {
 
     fn s3(&self, url: &str) -> io::Result<Box<dyn ObjectStore>> {
         let builder = AmazonS3Builder::new().with_url(url).with_retry(retry());
-        let builder = self.keys("AWS_").into_iter().fold(builder, |builder, (key, value)| builder.with_config(key, value));
+        let builder =
+            self.keys("AWS_").into_iter().fold(builder, |builder, (key, value)| builder.with_config(key, value));
         let has = |key| builder.get_config_value(&key).is_some();
         let has_role = has(AmazonS3ConfigKey::WebIdentityTokenFile) && has(AmazonS3ConfigKey::RoleArn);
         let example = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
@@ -80,10 +81,12 @@ impl Settings {
     fn azure(&self, url: &str) -> io::Result<Box<dyn ObjectStore>> {
         use AzureConfigKey as Key;
         let builder = MicrosoftAzureBuilder::new().with_url(url).with_retry(retry());
-        let builder = self.keys("AZURE_").into_iter().fold(builder, |builder, (key, value)| builder.with_config(key, value));
+        let builder =
+            self.keys("AZURE_").into_iter().fold(builder, |builder, (key, value)| builder.with_config(key, value));
         let has = |key| builder.get_config_value(&key).is_some();
         let is_on = |key| builder.get_config_value(&key).is_some_and(|value| is_true(&value));
-        let has_client = has(Key::ClientId) && has(Key::AuthorityId) && (has(Key::ClientSecret) || has(Key::FederatedTokenFile));
+        let has_client =
+            has(Key::ClientId) && has(Key::AuthorityId) && (has(Key::ClientSecret) || has(Key::FederatedTokenFile));
         let has_secret = has(Key::AccessKey) || has(Key::SasKey) || has(Key::Token);
         let has_credentials = has_client || has_secret || is_on(Key::UseEmulator) || is_on(Key::UseAzureCli);
         self.require(has_credentials, "AZURE_", "AZURE_STORAGE_ACCOUNT_NAME and AZURE_STORAGE_ACCOUNT_KEY")?;
@@ -93,9 +96,11 @@ impl Settings {
     fn google(&self, url: &str) -> io::Result<Box<dyn ObjectStore>> {
         use GoogleConfigKey as Key;
         let builder = GoogleCloudStorageBuilder::new().with_url(url).with_retry(retry());
-        let builder = self.keys("GOOGLE_").into_iter().fold(builder, |builder, (key, value)| builder.with_config(key, value));
+        let builder =
+            self.keys("GOOGLE_").into_iter().fold(builder, |builder, (key, value)| builder.with_config(key, value));
         let has = |key| builder.get_config_value(&key).is_some();
-        let has_credentials = has(Key::ServiceAccount) || has(Key::ServiceAccountKey) || has(Key::ApplicationCredentials);
+        let has_credentials =
+            has(Key::ServiceAccount) || has(Key::ServiceAccountKey) || has(Key::ApplicationCredentials);
         self.require(has_credentials, "GOOGLE_", "GOOGLE_APPLICATION_CREDENTIALS")?;
         Ok(Box::new(builder.build().map_err(bad_argument)?))
     }

@@ -50,7 +50,9 @@ impl Bound<'_> {
             Value::Float(_) | Value::Double(_) => self.floating(text, extreme),
             Value::String(actual) => quoted.as_deref().map(|bound| self.string(bound, actual)),
             Value::Date(actual) => parse_date(text).map(|bound| self.by_order(bound.cmp(actual))),
-            Value::TimestampNtz(actual) => WrittenTime::parse(text).map(|bound| self.timestamp(bound.wall_clock(), *actual)),
+            Value::TimestampNtz(actual) => {
+                WrittenTime::parse(text).map(|bound| self.timestamp(bound.wall_clock(), *actual))
+            }
             Value::Timestamp(actual) => WrittenTime::parse(text).and_then(|bound| {
                 let verdict = self.timestamp(bound.instant(self.zone.unwrap_or(TimeZone::UTC))?, *actual);
                 let is_certain = bound.has_offset() || self.zone.is_some() || verdict == Verdict::Tight;
@@ -89,7 +91,8 @@ impl Bound<'_> {
 
     fn string(&self, bound: &str, actual: &str) -> Verdict {
         // Delta Spark pads a maximum that it has cut with the greatest character that it knows.
-        let prefix = if self.side == Side::Max { bound.trim_end_matches(['\u{7f}', '\u{fffd}', char::MAX]) } else { bound };
+        let prefix =
+            if self.side == Side::Max { bound.trim_end_matches(['\u{7f}', '\u{fffd}', char::MAX]) } else { bound };
         match self.by_order(bound.cmp(actual)) {
             Verdict::Tight => Verdict::Tight,
             _ if actual.starts_with(prefix) && prefix.len() >= self.prefix_length => Verdict::Tight,

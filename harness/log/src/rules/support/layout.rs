@@ -27,7 +27,13 @@ pub(crate) fn slots<'a>(definition: &'a Definition, fields: &'a Fields, mapping:
     slots
 }
 
-fn column_slot<'a>(above: &str, column: &'a Column, columns: &'a [Column], fields: &'a Fields, mapping: Mapping) -> Slot<'a> {
+fn column_slot<'a>(
+    above: &str,
+    column: &'a Column,
+    columns: &'a [Column],
+    fields: &'a Fields,
+    mapping: Mapping,
+) -> Slot<'a> {
     Slot {
         path: dotted(above, &column.name),
         kind: &column.kind,

@@ -42,7 +42,9 @@ fn file(stated: &Add, actual: &Add) -> Option<String> {
         .or_else(|| differs("partitionValues", filled(&stated.partition_values), filled(&actual.partition_values)))
         .or_else(|| differs("size", stated.size, actual.size))
         .or_else(|| differs("baseRowId", stated.base_row_id, actual.base_row_id))
-        .or_else(|| differs("defaultRowCommitVersion", stated.default_row_commit_version, actual.default_row_commit_version))
+        .or_else(|| {
+            differs("defaultRowCommitVersion", stated.default_row_commit_version, actual.default_row_commit_version)
+        })
 }
 
 pub(crate) fn files(stated: &State, actual: &State) -> Vec<String> {
@@ -56,12 +58,17 @@ pub(crate) fn files(stated: &State, actual: &State) -> Vec<String> {
 }
 
 fn vector_note(add: &Add) -> String {
-    add.deletion_vector.as_ref().map(|_| format!(" with vector {}", vector_id(&add.deletion_vector))).unwrap_or_default()
+    add.deletion_vector
+        .as_ref()
+        .map(|_| format!(" with vector {}", vector_id(&add.deletion_vector)))
+        .unwrap_or_default()
 }
 
 /// With `may_expire`, the table lets old transactions be dropped.
 pub(crate) fn transactions(stated: &State, actual: &State, may_expire: bool) -> Option<String> {
-    let versions = |state: &State| state.transactions.iter().map(|(app, txn)| (app.clone(), txn.version)).collect::<BTreeMap<_, _>>();
+    let versions = |state: &State| {
+        state.transactions.iter().map(|(app, txn)| (app.clone(), txn.version)).collect::<BTreeMap<_, _>>()
+    };
     let (stated, mut actual) = (versions(stated), versions(actual));
     actual.retain(|app, _| !may_expire || stated.contains_key(app));
     differs("txn", stated, actual)
@@ -70,7 +77,10 @@ pub(crate) fn transactions(stated: &State, actual: &State, may_expire: bool) -> 
 /// Removed domains count as absent.
 pub(crate) fn domains(stated: &State, actual: &State) -> Option<String> {
     let live = |state: &State| {
-        state.live_domains().map(|it| (it.domain.clone(), it.configuration.clone().unwrap_or_default())).collect::<BTreeMap<_, _>>()
+        state
+            .live_domains()
+            .map(|it| (it.domain.clone(), it.configuration.clone().unwrap_or_default()))
+            .collect::<BTreeMap<_, _>>()
     };
     differs("domainMetadata", live(stated), live(actual))
 }

@@ -30,7 +30,10 @@ impl<'a> Commit<'a> {
     }
 
     pub fn is_operation(&self, word: &str) -> bool {
-        self.file.info("operation").and_then(|name| name.as_str()).is_some_and(|name| name.to_uppercase().contains(word))
+        self.file
+            .info("operation")
+            .and_then(|name| name.as_str())
+            .is_some_and(|name| name.to_uppercase().contains(word))
     }
 
     /// Whether its files were written under another definition. Only `commitInfo` can tell.
@@ -41,18 +44,23 @@ impl<'a> Commit<'a> {
     /// Whether it puts another table in this one's place, so that rules on how a schema evolves do not apply.
     pub fn replaces_table(&self) -> bool {
         let mode = self.file.info("operationParameters").and_then(|parameters| parameters.get("mode")?.as_str());
-        self.copies_files() || self.is_operation("REPLACE") || mode.is_some_and(|mode| mode.eq_ignore_ascii_case("overwrite"))
+        self.copies_files()
+            || self.is_operation("REPLACE")
+            || mode.is_some_and(|mode| mode.eq_ignore_ascii_case("overwrite"))
     }
 
     /// Whether some file from before stays live.
     pub fn keeps_files(&self) -> bool {
-        let removed: HashSet<_> = self.file.removes().filter_map(|(_, remove)| self.removed(remove)).map(|add| &add.path).collect();
+        let removed: HashSet<_> =
+            self.file.removes().filter_map(|(_, remove)| self.removed(remove)).map(|add| &add.path).collect();
         removed.len() < self.before.files.len()
     }
 
     /// The live file that a `remove` takes away.
     pub fn removed(&self, remove: &Remove) -> Option<&'a Add> {
-        self.before.live(&self.data.store.root.resolve(&remove.path), &vector_id(&remove.deletion_vector)).map(|add| &**add)
+        self.before
+            .live(&self.data.store.root.resolve(&remove.path), &vector_id(&remove.deletion_vector))
+            .map(|add| &**add)
     }
 
     /// The live action for the same data file, whatever its deletion vector.
@@ -62,7 +70,10 @@ impl<'a> Commit<'a> {
 
     /// The logical files that were not live before.
     pub fn new_files(&self) -> impl Iterator<Item = &'a Add> {
-        let is_live = |add: &Add| self.earlier(&add.path).is_some_and(|old| vector_id(&old.deletion_vector) == vector_id(&add.deletion_vector));
+        let is_live = |add: &Add| {
+            self.earlier(&add.path)
+                .is_some_and(|old| vector_id(&old.deletion_vector) == vector_id(&add.deletion_vector))
+        };
         self.file.adds().map(|(_, add)| &**add).filter(move |add| !is_live(add))
     }
 

@@ -1,0 +1,1 @@
+pub const BREACHES: &[(&str, &str, &[&str])] = &[];

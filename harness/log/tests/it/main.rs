@@ -1,0 +1,3 @@
+//! One binary for all the tests, so that Parquet is linked once.
+
+mod corpus;
