@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use deltacheck_core::Profile;
+use deltacheck_log::TimeZone;
 
 const STATUSES: &str = "\
 Exit status:
@@ -34,6 +35,12 @@ pub enum Command {
     /// Make a failing case file as small as it can be
     #[command(after_help = "Example:\n  deltacheck shrink long-case.sql --out shrunk")]
     Shrink(ShrinkArgs),
+        /// Hold any table to the protocol's rules; never writes
+    #[command(after_help = "Example:\n  deltacheck check s3://bucket/events --json")]
+    Check(TableArgs),
+    /// Show a version of any table, read without an engine; never writes
+    #[command(after_help = "Example:\n  deltacheck show ./events --version 3 --rows events-3.parquet")]
+    Show(ShowArgs),
     #[command(hide = true)]
     Worker(WorkerArgs),
 }
@@ -90,6 +97,30 @@ pub struct ShrinkArgs {
     /// Where report.json and the shrunk case go
     #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
     pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct TableArgs {
+    /// A folder, or a file, s3, az or gs URL
+    pub table: String,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The writer's zone, such as Europe/Paris, for timestamp partition values that name none
+    #[arg(long, value_name = "ZONE")]
+    pub time_zone: Option<TimeZone>,
+}
+
+#[derive(Args)]
+pub struct ShowArgs {
+    #[command(flatten)]
+    pub table: TableArgs,
+    /// [default: the latest]
+    #[arg(long, value_name = "N")]
+    pub version: Option<u64>,
+    /// Write the version's rows here
+    #[arg(long, value_name = "FILE.parquet")]
+    pub rows: Option<PathBuf>,
 }
 
 #[derive(Args, Clone)]

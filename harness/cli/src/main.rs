@@ -25,7 +25,9 @@ fn main() -> ExitCode {
         Command::Run(args) => commands::run::run(&args),
         Command::Replay(args) => commands::replay::replay(&args),
         Command::Shrink(args) => commands::replay::shrink(&args),
-        Command::Worker(args) => worker::serve(&args),
+        Command::Check(args) => commands::check::check(&args),
+Command::Show(args) => commands::show::show(&args),
+Command::Worker(args) => worker::serve(&args),
     };
     let status = outcome.unwrap_or_else(|error| {
         output::note(&format!("error: {error}"));

@@ -1,7 +1,9 @@
 //! What deltacheck asks of a Delta engine.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use deltacheck_log::Storage;
 use deltacheck_model::{Definition, FloatOrder, Request, Row, Scan};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +24,10 @@ pub trait Engine {
     fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError>;
 
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError>;
+
+    /// The files of the table that [`Engine::begin`] made room for. Without them the protocol's rules go unchecked,
+    /// and a finding cannot blame the writer or the reader.
+    fn files(&self) -> Option<Arc<dyn Storage>>;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

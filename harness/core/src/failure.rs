@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
+use crate::facts::Facts;
 
 /// How many words of an error message tell it from others.
 const ERROR_WORDS: usize = 16;
@@ -60,6 +61,8 @@ pub struct Failure {
     pub blame: Blame,
     /// Counted from 0.
     pub step: usize,
+    /// Of each step up to the one that fails, as they were on this engine.
+    pub facts: Vec<Facts>,
     /// Where a read that the checks made up has failed: the case, ending with that read as a step of its own.
     pub witness: Option<Case>,
 }
@@ -74,7 +77,15 @@ impl Failure {
             operation: String::new(),
             error: String::new(),
         };
-        Self { signature, title: title.into(), detail: String::new(), blame: Blame::Unknown, step: 0, witness: None }
+        Self {
+            signature,
+            title: title.into(),
+            detail: String::new(),
+            blame: Blame::Unknown,
+            step: 0,
+            facts: Vec::new(),
+            witness: None,
+        }
     }
 
     pub fn severity(mut self, severity: Severity) -> Self {
@@ -99,8 +110,8 @@ impl Failure {
     }
 
     /// Places the failure at a step of `case`.
-    pub fn at(mut self, case: &Case, step: usize) -> Self {
-        self.step = step;
+    pub(crate) fn at(mut self, case: &Case, step: usize, facts: Vec<Facts>) -> Self {
+        (self.step, self.facts) = (step, facts);
         let failing = self.witness.as_ref().map_or(case.steps.get(step), |witness| witness.steps.last());
         failing.map_or("", |step| step.action.name()).clone_into(&mut self.signature.operation);
         self
@@ -120,7 +131,7 @@ fn plain_words(message: &str) -> String {
             _ if closers.last() == Some(&letter) => drop(closers.pop()),
             '\'' | '"' | '`' if closers.is_empty() && !previous.is_alphabetic() => closers.push(letter),
             _ if closers.last().is_some_and(|closer| "'\"`".contains(*closer)) => {}
-'(' => closers.push(')'),
+            '(' => closers.push(')'),
             '[' => closers.push(']'),
             '{' => closers.push('}'),
             _ if closers.is_empty() => prose.push(letter),

@@ -31,14 +31,14 @@ pub struct Finding {
 
 impl Finding {
     /// Takes a failure as it is.
-    pub fn unshrunk(case: &Case, failure: &Failure, order: FloatOrder) -> Self {
+    pub fn unshrunk(case: &Case, failure: &Failure) -> Self {
         let mut failure = failure.clone();
         let witness = failure.witness.take();
         let original_steps = witness.as_ref().map_or(0, |witness| witness.steps.len()).max(case.steps.len());
         let case =
             witness.unwrap_or_else(|| Case { steps: case.steps.iter().take(failure.step + 1).cloned().collect() });
         failure.step = case.steps.len() - 1;
-        let facts = Facts::of(&case, order).unwrap_or_default().pop().unwrap_or_default();
+        let facts = failure.facts.last().cloned().unwrap_or_default();
         let fingerprint = fingerprint(&failure.signature, &facts);
         Self { fingerprint, case, failure, facts, known: None, original_steps, flaky: false }
     }
@@ -60,15 +60,10 @@ impl Finding {
         for _ in 0..REPLAYS {
             flaky |= !stop() && !shrinker.replays()?;
         }
-        let shrunk = Self::unshrunk(&shrinker.case, &shrinker.failure, order);
-        let entry = shrunk.suspects(known, order).first().filter(|_| !stop()).map(|entry| (*entry).clone());
+        let shrunk = Self::unshrunk(&shrinker.case, &shrinker.failure);
+        let entry = known.suspects(&shrunk.failure).first().filter(|_| !stop()).map(|entry| (*entry).clone());
         let finding = Self { original_steps: self.original_steps, flaky, ..shrunk };
         Ok(entry.into_iter().fold(finding, Self::explained_by))
-    }
-
-    /// The entries that could explain it. Only shrinking tells whether one does.
-    pub fn suspects<'a>(&self, known: &'a Known, order: FloatOrder) -> Vec<&'a KnownFinding> {
-        known.suspects(&self.failure, &Facts::of(&self.case, order).unwrap_or_default())
     }
 
     pub fn explained_by(self, entry: KnownFinding) -> Self {

@@ -20,6 +20,7 @@ mod tally;
 
 pub use capability::Capability;
 pub use case::{Case, CaseError};
+pub use deltacheck_log as log;
 pub use deltacheck_model as model;
 pub use engine::{Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
 pub use facts::Facts;

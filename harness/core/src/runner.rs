@@ -1,12 +1,15 @@
 //! Runs a case on an engine and on the model, step by step, with the checks in between.
 
+use std::collections::BTreeMap;
+
 use deltacheck_model::{Action, FloatOrder, Operation, Scan, Step, Unjudged};
 use serde::{Deserialize, Serialize};
 
 use crate::capability::Capability;
 use crate::case::Case;
-use crate::checks::{self, Stop, Trial, Written};
+use crate::checks::{self, Files, Stop, Trial, Written};
 use crate::engine::{Engine, Source};
+use crate::facts::Facts;
 use crate::failure::Failure;
 use crate::finding::Finding;
 use crate::known::Known;
@@ -19,25 +22,28 @@ pub struct Run {
     pub failures: Vec<Failure>,
     pub tally: Tally,
     pub engine_seconds: f64,
+    /// By rule of the protocol, how often the files held something that it could not judge.
+    pub not_checked: BTreeMap<String, u64>,
     /// Each step that was skipped, counted from 0, and why.
     pub skipped: Vec<(usize, String)>,
 }
 
 impl Run {
     /// The run of a case whose engine took its process down at `step`.
-    pub fn crashed(case: &Case, step: usize, failure: Failure) -> Self {
-        let mut run = Self { failures: vec![failure.at(case, step)], ..Self::default() };
+    pub fn crashed(case: &Case, step: usize, failure: Failure, order: FloatOrder) -> Self {
+        let facts = Facts::of(case, order).into_iter().flatten().take(step + 1).collect();
+        let mut run = Self { failures: vec![failure.at(case, step, facts)], ..Self::default() };
         case.steps.iter().take(step + 1).for_each(|step| run.tally.of(step.action.name()).ran += 1);
         run
     }
 
     /// One unshrunk finding for each signature. A harmless known finding needs no shrinking, and is marked here.
-    pub fn findings(&self, case: &Case, known: &Known, order: FloatOrder) -> Vec<Finding> {
+    pub fn findings(&self, case: &Case, known: &Known) -> Vec<Finding> {
         let mut failures: Vec<&Failure> = self.failures.iter().collect();
         // A read that the case holds speaks for one that a check made up.
         failures.sort_by_key(|failure| failure.witness.is_some());
         let mut findings: Vec<Finding> = Vec::new();
-        for finding in failures.into_iter().map(|failure| Finding::unshrunk(case, failure, order)) {
+        for finding in failures.into_iter().map(|failure| Finding::unshrunk(case, failure)) {
             let mut harmless = known.findings.iter().filter(|entry| entry.harmless);
             let entry =
                 harmless.find(|entry| entry.shows_as(&finding.failure) && entry.is_triggered_by(&finding.facts));
@@ -87,10 +93,11 @@ impl<'a> Runner<'a> {
 impl Executor for Runner<'_> {
     fn execute(&mut self, case: &Case, probes: bool) -> Result<Run, RunError> {
         let mut trial = Trial::new(self.engine, case, probes.then_some(self.known));
-        trial.engine.call(|engine| engine.begin()).map_err(|error| RunError(error.message))?;
+        let files = trial.engine.call(|engine| engine.begin().map(|()| engine.files()));
+        trial.files = files.map_err(|error| RunError(error.message))?.map(Files::new);
         for (index, step) in case.steps.iter().enumerate() {
             (self.on_step)(index);
-            trial.index = index;
+            trial.begin_step(index);
             match take(&mut trial, step) {
                 Ok(()) => trial.history.finish(step),
                 Err(Stop::Failed(failure)) => {
@@ -101,6 +108,7 @@ impl Executor for Runner<'_> {
                     skip(&mut trial, step, format!("{cause}; the case ends here"));
                     break;
                 }
+                Err(Stop::Reported) => break,
                 Err(Stop::Environment(cause)) => return Err(RunError(cause)),
             }
         }
@@ -151,8 +159,13 @@ fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Optio
     let reply = trial.call(|engine| engine.write(step.writer.as_deref(), &expectation.request));
     count(trial, step, !matches!(reply, Ok(Ok(()))));
     let reply = reply?;
-    let after = trial.call(|engine| engine.read(Source::Latest, &Scan::default()))?;
-    let written = Written { step, operation, start, expectation, reply, after };
+    let read = trial.call(|engine| engine.read(Source::Latest, &Scan::default()))?;
+    let (after, own_read, report) = match trial.files.as_mut().map(Files::audit).transpose()? {
+        Some(audit) => (audit.table, Some(read), audit.report),
+        // Before there is a table, an error is how the engine says so.
+        None => (Some(read).filter(|read| read.is_ok() || reply.is_ok() || start.is_some()), None, Default::default()),
+    };
+    let written = Written { step, operation, start, expectation, reply, after, own_read, report };
 
     checks::OF_THE_WRITE.iter().try_for_each(|check| check.check(trial, &written))?;
     if trial.accept(&written) {

@@ -1,6 +1,7 @@
 //! The versions of the reference table, and the writers and labels that point at them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::operation::{Action, Operation, Request, Step, VersionRef};
 use crate::table::{Expectation, Outcomes, Table, Unjudged, expect_create};
@@ -14,11 +15,11 @@ pub(crate) struct Commit {
     pub snapshot: usize,
 }
 
-/// Versions are counted from 0, one for each commit. An engine's own numbers may differ.
+/// Versions are counted from 0, one for each commit. An engine's own numbers may differ. A clone shares them.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     pub(crate) order: FloatOrder,
-    pub(crate) commits: Vec<Commit>,
+    pub(crate) commits: Vec<Arc<Commit>>,
     writers: BTreeMap<String, usize>,
     labels: BTreeMap<String, usize>,
     first_retained: usize,
@@ -112,7 +113,11 @@ impl History {
         }
         if let Some(rows) = rows {
             let snapshot = start.unwrap_or(0);
-            self.commits.push(Commit { table: Table { definition, rows }, operation: operation.clone(), snapshot });
+            self.commits.push(Arc::new(Commit {
+                table: Table { definition, rows },
+                operation: operation.clone(),
+                snapshot,
+            }));
         }
     }
 
@@ -120,10 +125,14 @@ impl History {
         self.writers.insert(writer.to_owned(), version);
     }
 
+    pub fn label(&mut self, label: &str, version: usize) {
+        self.labels.insert(label.to_owned(), version);
+    }
+
     /// Points the step's label, if it has one, at the latest version.
     pub fn finish(&mut self, step: &Step) {
-        if let Some((label, latest)) = step.label.clone().zip(self.latest()) {
-            self.labels.insert(label, latest);
+        if let Some((label, latest)) = step.label.as_ref().zip(self.latest()) {
+            self.label(label, latest);
         }
     }
 

@@ -1,5 +1,6 @@
 //! All that a run has done and found.
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
@@ -28,6 +29,7 @@ pub struct Ledger {
     pub case_digest: u64,
     pub tally: Tally,
     pub engine_seconds: f64,
+    pub not_checked: BTreeMap<String, u64>,
     pub findings: Vec<Listed>,
     /// Known findings whose own case passes now.
     pub gone: Vec<KnownFinding>,
@@ -43,6 +45,7 @@ impl Ledger {
             case_digest: 0,
             tally: Tally::default(),
             engine_seconds: 0.0,
+            not_checked: BTreeMap::new(),
             findings: Vec::new(),
             gone: Vec::new(),
             shapes: Vec::new(),
@@ -60,6 +63,9 @@ impl Ledger {
         self.cases += 1;
         self.tally.add(&run.tally);
         self.engine_seconds += run.engine_seconds;
+        for (rule, count) in &run.not_checked {
+            *self.not_checked.entry(rule.clone()).or_default() += count;
+        }
     }
 
     pub fn sighting(&self, finding: Finding, case_index: u64) -> Sighting {

@@ -7,7 +7,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use deltacheck_core::model::FloatOrder;
 use deltacheck_core::{Executor, Finding, Generator, Known};
 
 pub use agenda::{Agenda, Budget};
@@ -83,10 +82,9 @@ impl Campaign<'_> {
     }
 
     fn run_case(&self, worker: &mut Worker, index: u64) -> Result<()> {
-        let order: FloatOrder = worker.info.float_order;
         let case = self.generator.case(self.seed, index);
         let run = if case.steps.is_empty() { Default::default() } else { worker.execute(&case, true)? };
-        let findings = run.findings(&case, self.known, order);
+        let findings = run.findings(&case, self.known);
         let (agenda, ledger) = &mut *self.lock();
         ledger.count_case(&case, &run);
         let sightings = findings.into_iter().map(|finding| ledger.sighting(finding, index));

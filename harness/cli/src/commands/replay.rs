@@ -32,7 +32,7 @@ fn run_files(
     let known = inputs::known(gate, &launcher.engine)?;
     interrupt::listen()?;
     let mut worker = launcher.start(&known)?;
-    let order = worker.info.float_order;
+
     let report = Report::new(&worker.info, out, engine, gate);
     let mut ledger = Ledger::new();
     report.write(&ledger)?;
@@ -41,8 +41,8 @@ fn run_files(
         let run = worker.execute(case, true)?;
         ledger.count_case(case, &run);
         let mut findings: Vec<Finding> = Vec::new();
-        for finding in run.findings(case, &known, order) {
-            let is_suspect = finding.known.is_none() && !finding.suspects(&known, order).is_empty();
+        for finding in run.findings(case, &known) {
+            let is_suspect = finding.known.is_none() && !known.suspects(&finding.failure).is_empty();
             findings.push(if shrinks {
                 campaign::shrink(finding, &mut worker, &known)?
             } else if is_suspect {

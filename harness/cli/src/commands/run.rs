@@ -54,7 +54,7 @@ fn replay_known(worker: &mut Worker, known: &mut Known, ledger: &mut Ledger) -> 
         let run = worker.execute(&entry.case, false)?;
         let failure = run.failures.iter().find(|failure| entry.shows_as(failure));
         if let Some(failure) = failure {
-            let finding = Finding::unshrunk(&entry.case, failure, worker.info.float_order).explained_by(entry.clone());
+            let finding = Finding::unshrunk(&entry.case, failure).explained_by(entry.clone());
             ledger.add(ledger.sighting(finding, 0));
         }
         let stays = failure.is_some() || entry.flaky || interrupt::asked();

@@ -1,11 +1,13 @@
 //! What a run shows and leaves behind. Results go to standard output, and progress to standard error.
 
+mod draft;
 mod progress;
 mod report;
 mod text;
 
 use std::io::Write;
 
+pub use draft::Draft;
 pub use progress::Progress;
 pub use report::Report;
 pub use text::print_results;
@@ -13,6 +15,12 @@ pub use text::print_results;
 /// Unlike `println!`, it outlives a closed pipe: the report and the exit status still matter then.
 pub fn say(text: &str) {
     drop(writeln!(std::io::stdout(), "{}", printable(text)));
+}
+
+pub fn say_json(value: &impl serde::Serialize) -> crate::exit::Result<()> {
+    let text = serde_json::to_string_pretty(value).map_err(crate::exit::Error::not_done)?;
+    drop(writeln!(std::io::stdout(), "{text}"));
+    Ok(())
 }
 
 pub fn note(text: &str) {

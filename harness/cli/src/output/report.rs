@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use deltacheck_core::{EngineInfo, Finding, Profile};
 use serde_json::{Value, json};
 
+use super::Draft;
 use crate::args::{EngineArgs, GateArgs, StoreKind};
 use crate::campaign::{Ledger, Listed};
 use crate::exit::{Error, Result};
@@ -79,6 +79,7 @@ impl Report {
             "engine_seconds": rounded(ledger.engine_seconds),
             "interrupted": interrupt::asked(),
             "operations": ledger.tally,
+            "not_checked": ledger.not_checked,
             "gone": ledger.gone.iter().map(|entry| &entry.id).collect::<Vec<_>>(),
             "findings": in_order(ledger).into_iter().map(finding_json).collect::<Vec<_>>(),
         })
@@ -125,13 +126,10 @@ fn rounded(seconds: f64) -> f64 {
     (seconds * 1000.0).round() / 1000.0
 }
 
-/// A reader sees the old file or the new one, never a part.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let mut builder = tempfile::Builder::new();
-    let mut file = builder.permissions(fs::Permissions::from_mode(0o666)).tempfile_in(path.parent().unwrap_or(path))?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path)?;
-    Ok(())
+    let mut draft = Draft::of(path)?;
+    draft.file().write_all(text.as_bytes())?;
+    draft.finish()
 }
 
 /// A path as one word of a shell command, which cannot be taken for an option.

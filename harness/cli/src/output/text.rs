@@ -25,6 +25,9 @@ pub fn print_results(ledger: &Ledger, report: &Report, is_campaign: bool) {
         say("\nKnown findings that no longer fail, and can be removed:");
         ledger.gone.iter().for_each(|entry| say(&format!("  {}: {}", entry.id, entry.title)));
     }
+    for (rule, count) in &ledger.not_checked {
+        say(&format!("\nNot checked: the rule {rule}, {}.", counted(*count, "time")));
+    }
     if is_campaign {
         say(&mix(&ledger.tally));
     }

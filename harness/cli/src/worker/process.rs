@@ -88,7 +88,7 @@ impl Executor for Worker {
                 },
             }
         };
-        Ok(Run::crashed(case, step, failure))
+        Ok(Run::crashed(case, step, failure, self.info.float_order))
     }
 }
 

@@ -4,7 +4,7 @@ use deltacheck_model::{Explanation, Force, RowDiff, Unjudged};
 
 use super::rows::{Seen, rows_of};
 use super::{Check, Stop, Trial, Written};
-use crate::failure::{Failure, Severity};
+use crate::failure::{Blame, Failure, Severity};
 
 const CHECK: &str = "isolation";
 
@@ -12,7 +12,9 @@ pub(super) struct Isolation;
 
 impl Check for Isolation {
     fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
-        let (Some(start), Ok(()), Ok(after)) = (written.start, &written.reply, &written.after) else { return Ok(()) };
+        let (Some(start), Ok(()), Some(Ok(after))) = (written.start, &written.reply, &written.after) else {
+            return Ok(());
+        };
         if !trial.is_stale(written) {
             return Ok(());
         }
@@ -32,7 +34,9 @@ impl Check for Isolation {
             None => "In the order of the commits, it must be refused.".to_owned(),
         };
         let failure = |rule: &str, what: &str| {
-            Failure::new(CHECK, rule, format!("{keyword} from an old snapshot {what}")).detail(&detail)
+            Failure::new(CHECK, rule, format!("{keyword} from an old snapshot {what}"))
+                .detail(&detail)
+                .blame(Blame::Writer)
         };
         let failing =
             [&written.expectation.outcomes, &serial].into_iter().find(|each| each.force() == Some(Force::Expression));

@@ -6,7 +6,7 @@ use super::outcome::{wrongly_accepted, wrongly_refused};
 use super::rows::{Seen, rows_of};
 use super::{Stop, Trial};
 use crate::engine::Source;
-use crate::failure::Failure;
+use crate::failure::{Blame, Failure};
 
 pub(crate) struct Verdict {
     pub refused: bool,
@@ -60,7 +60,7 @@ pub(crate) fn judge_read(
             })
         }
     };
-    Ok(Verdict { refused: reply.is_err(), failure })
+    Ok(Verdict { refused: reply.is_err(), failure: failure.map(|failure| failure.blame(trial.blame_read(version))) })
 }
 
 fn judge_future(trial: &mut Trial<'_>, number: u64) -> Result<Verdict, Stop> {
@@ -68,6 +68,7 @@ fn judge_future(trial: &mut Trial<'_>, number: u64) -> Result<Verdict, Stop> {
     let failure = reply.as_ref().ok().map(|reading| {
         Failure::new("time-travel", "future-version", "Time travel reads a version that does not exist")
             .detail(format!("It gave version {}.", reading.version))
+            .blame(Blame::Reader)
     });
     Ok(Verdict { refused: reply.is_err(), failure })
 }

@@ -1,14 +1,17 @@
 //! The state of one case in progress, which the runner and the checks share.
 
+use deltacheck_log::Report;
 use deltacheck_model::{Action, Expectation, History, Operation, Query, Request, Row, Step, Unjudged, VersionRef};
 
+use super::files::Files;
+use super::protocol;
 use super::read::judge_read;
 use super::rows::in_order;
 use crate::capability::Capability;
 use crate::case::Case;
 use crate::engine::{Engine, EngineError, EngineInfo, ErrorClass, Reading};
-use crate::facts::Facts;
-use crate::failure::Failure;
+use crate::facts::{Chronicle, Facts};
+use crate::failure::{Blame, Failure, Severity};
 use crate::guard::Guard;
 use crate::known::Known;
 use crate::runner::Run;
@@ -16,6 +19,8 @@ use crate::runner::Run;
 /// Why a case ends early.
 pub(crate) enum Stop {
     Failed(Box<Failure>),
+    /// A failure that is reported already leaves nothing to check.
+    Reported,
     Unjudged(Unjudged),
     Environment(String),
 }
@@ -40,8 +45,12 @@ pub(crate) struct Written<'a> {
     pub start: Option<usize>,
     pub expectation: Expectation<Request>,
     pub reply: Result<(), EngineError>,
-    /// The table afterwards, opened afresh.
-    pub after: Result<Reading, EngineError>,
+    /// The table afterwards, as its files show it or else as the engine reads it. `None` where there is none.
+    pub after: Option<Result<Reading, EngineError>>,
+    /// The engine's own read, where `after` is that of the files.
+    pub own_read: Option<Result<Reading, EngineError>>,
+    /// What the protocol's rules make of the new files.
+    pub report: Report,
 }
 
 impl Written<'_> {
@@ -72,8 +81,12 @@ pub(crate) struct Trial<'a> {
     /// One for each version of `history`.
     pub versions: Vec<Version>,
     pub table_id: Option<String>,
+    pub files: Option<Files>,
     /// What made-up reads step around. `None` switches them off.
     probing: Option<&'a Known>,
+    chronicle: Chronicle,
+    /// Of each step so far.
+    facts: Vec<Facts>,
     pub run: Run,
 }
 
@@ -88,9 +101,18 @@ impl<'a> Trial<'a> {
             index: 0,
             versions: Vec::new(),
             table_id: None,
+            files: None,
             probing,
+            chronicle: Chronicle::default(),
+            facts: Vec::new(),
             run: Run::default(),
         }
+    }
+
+    pub fn begin_step(&mut self, index: usize) {
+        self.index = index;
+        let facts = facts_of(&self.case.steps[index], &self.history, &mut self.chronicle);
+        self.facts.push(facts);
     }
 
     pub fn declares(&self, capability: Capability) -> bool {
@@ -98,7 +120,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn report(&mut self, failure: Failure) {
-        self.run.failures.push(failure.at(self.case, self.index));
+        self.run.failures.push(failure.at(self.case, self.index, self.facts.clone()));
     }
 
     /// Calls the engine. A panic is never a right answer, so it ends the case here.
@@ -113,6 +135,23 @@ impl<'a> Trial<'a> {
             Err(EngineError { class: ErrorClass::Environment, message }) => Err(Stop::Environment(message)),
             reply => Ok(reply),
         }
+    }
+
+    /// The writer where the files are in view, and show the fault.
+    pub fn blame_files(&self) -> Blame {
+        if self.files.is_some() { Blame::Writer } else { Blame::Unknown }
+    }
+
+    /// Who is at fault where the engine misreads the model's `version`.
+    pub fn blame_read(&self, version: usize) -> Blame {
+        let Some(files) = &self.files else { return Blame::Unknown };
+        let broken = |failure: &Failure| {
+            failure.signature.check == protocol::CHECK && failure.signature.severity == Severity::Violation
+        };
+        let intact = files
+            .rows_at(self.versions[version].number)
+            .is_some_and(|rows| self.history.table(version).has_rows(&rows));
+        if intact && !self.run.failures.iter().any(broken) { Blame::Reader } else { Blame::Writer }
     }
 
     pub fn is_stale(&self, written: &Written<'_>) -> bool {
@@ -131,7 +170,7 @@ impl<'a> Trial<'a> {
 
     /// Adds a write that has passed its checks to the history. Returns whether it changed a row.
     pub fn accept(&mut self, written: &Written<'_>) -> bool {
-        let (Ok(()), Ok(after)) = (&written.reply, &written.after) else { return false };
+        let (Ok(()), Some(Ok(after))) = (&written.reply, &written.after) else { return false };
         let rows: Vec<Row> = in_order(after, &after.definition.schema.names()).unwrap_or_default();
         let changed = self.history.latest().is_some_and(|latest| !self.history.table(latest).has_rows(&rows));
         let committed = self.has_committed(after);
@@ -147,29 +186,33 @@ impl<'a> Trial<'a> {
     pub fn probe(&mut self, mut query: Query, version: Option<usize>) -> Result<(), Stop> {
         let (Some(known), Some(latest)) = (self.probing, self.history.latest()) else { return Ok(()) };
         let mut witness = Case { steps: self.case.steps[..=self.index].to_vec() };
-        if let Some(step) = version.map(|version| self.versions[version].step) {
+        let mut history = self.history.clone();
+        if let Some(version) = version {
+            let step = self.versions[version].step;
             let label = witness.steps[step].label.get_or_insert_with(|| format!("v{step}"));
+            history.label(label, version);
             query.version = Some(VersionRef::Step(label.clone()));
         }
         let step = Step::from(Action::Select(query.clone()));
-        if !Capability::needed_by(&step, &self.history).into_iter().all(|need| self.declares(need)) {
+        let facts = facts_of(&step, &history, &mut self.chronicle.clone());
+        if known.avoids(&facts) || !Capability::needed_by(&step, &history).into_iter().all(|need| self.declares(need)) {
             return Ok(());
         }
-        witness.steps.push(step);
         let failure = match judge_read(self, None, &query, version.unwrap_or(latest)) {
             Ok(verdict) => verdict.failure,
             Err(Stop::Failed(failure)) => Some(*failure),
             Err(Stop::Unjudged(_)) => None,
             Err(environment) => return Err(environment),
         };
-        // A read changes nothing, so to drop its failure is to have stepped around it, and costs less.
-        let avoided = || {
-            Facts::of(&witness, self.history.order())
-                .is_ok_and(|facts| facts.last().is_some_and(|read| known.avoids(read)))
-        };
-        if let Some(failure) = failure.filter(|_| !avoided()) {
-            self.report(Failure { witness: Some(witness), ..failure });
+        if let Some(failure) = failure {
+            witness.steps.push(step);
+            let failure = Failure { witness: Some(witness), ..failure };
+            self.run.failures.push(failure.at(self.case, self.index, [&self.facts[..], &[facts]].concat()));
         }
         Ok(())
     }
+}
+
+fn facts_of(step: &Step, history: &History, chronicle: &mut Chronicle) -> Facts {
+    chronicle.note(step, history, history.clone().rehearse(step).ok().flatten().as_ref())
 }

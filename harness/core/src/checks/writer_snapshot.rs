@@ -36,7 +36,7 @@ impl Check for WriterSnapshot {
         let seen =
             Seen { check: CHECK, by: "A writer's snapshot", version: reading.version, names: &names, rows: &rows };
         if let Some(failure) = seen.against(&table.rows) {
-            return Err(failure.into());
+            return Err(failure.blame(trial.blame_read(version)).into());
         }
         trial.history.hold(writer, version);
         Ok(())

@@ -1,6 +1,6 @@
 //! What is true of a step in its case, as short words. Triggers are written in them, and fingerprints made of them.
 //!
-//! They depend on the case alone, never on an engine. `docs/known-findings.md` lists them.
+//! `docs/known-findings.md` lists them.
 
 mod column;
 mod step;
@@ -11,13 +11,13 @@ pub(crate) mod vocabulary;
 use std::collections::{BTreeMap, BTreeSet};
 
 use deltacheck_model::{Action, FloatOrder, History, Outcomes, Step, Unjudged};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
 
 pub(crate) type Words = BTreeSet<String>;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
     pub step: BTreeSet<String>,
     /// For each column of the table, in order.
@@ -25,7 +25,7 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// The facts of each step, up to the first that the model cannot judge.
+    /// The facts of each step when the case is played on the model alone, up to the first that it cannot judge.
     pub fn of(case: &Case, order: FloatOrder) -> Result<Vec<Self>, Unjudged> {
         let mut rehearsal = Rehearsal::new(order);
         let facts = case.steps.iter().map(|step| rehearsal.take(step).map(|(facts, _)| facts));
@@ -33,14 +33,29 @@ impl Facts {
     }
 }
 
-/// A case played on the model alone.
-///
-/// An engine may refuse a write as a conflict, and then holds other rows than the rehearsal. So facts about the past
-/// only ever grow: they say what may be in the table.
+/// A case played on the model alone. On an engine it may go otherwise: a write may lose a conflict.
 #[derive(Clone)]
 pub(crate) struct Rehearsal {
     pub history: History,
-    /// For each column, the kinds of value that it has held.
+    chronicle: Chronicle,
+}
+
+impl Rehearsal {
+    pub fn new(order: FloatOrder) -> Self {
+        Self { history: History::new(order), chronicle: Chronicle::default() }
+    }
+
+    pub fn take(&mut self, step: &Step) -> Result<(Facts, Option<Outcomes>), Unjudged> {
+        let before = self.history.clone();
+        let outcomes = self.history.rehearse(step)?;
+        Ok((self.chronicle.note(step, &before, outcomes.as_ref()), outcomes))
+    }
+}
+
+/// What the facts of a step need to know about the steps before it.
+#[derive(Clone, Default)]
+pub(crate) struct Chronicle {
+    /// For each column, the kinds of value that any version has held, since old files and old snapshots keep them.
     held: Vec<Words>,
     /// The kind of each write so far, and its writer.
     writes: Vec<(&'static str, Option<String>)>,
@@ -48,40 +63,36 @@ pub(crate) struct Rehearsal {
     opened: BTreeMap<String, usize>,
 }
 
-impl Rehearsal {
-    pub fn new(order: FloatOrder) -> Self {
-        Self { history: History::new(order), held: Vec::new(), writes: Vec::new(), opened: BTreeMap::new() }
-    }
-
-    pub fn take(&mut self, step: &Step) -> Result<(Facts, Option<Outcomes>), Unjudged> {
-        let start = self.history.start(step)?;
-        let outcomes = self.history.rehearse(step)?;
-        let before = start.map(|version| self.history.table(version));
-        let Some(definition) = before.map(|table| &table.definition).or(step.action.parts().definition) else {
-            return Ok((Facts::default(), outcomes));
-        };
-        let mut words = step::words(step, definition, before, outcomes.as_ref());
+impl Chronicle {
+    /// `history` is as it was before the step, and `outcomes` are what the step may do to it.
+    pub fn note(&mut self, step: &Step, history: &History, outcomes: Option<&Outcomes>) -> Facts {
+        let before = history.start(step).ok().flatten().map(|version| history.table(version));
         let parts = step.action.parts();
+        let Some(definition) = before.map(|table| &table.definition).or(parts.definition) else {
+            return Facts::default();
+        };
         let batch = parts.values.and_then(|values| values.to_batch(&definition.schema).ok());
+
+        let mut words = step::words(step, definition, before, outcomes);
         words.extend(typing::words(&parts, &definition.schema, batch.as_ref().map(|batch| &batch.schema)));
         words.extend(self.writes.iter().map(|(kind, _)| format!("after:{kind}")));
         let opened = step.writer.as_ref().and_then(|writer| self.opened.get(writer));
         let rivals = opened.into_iter().flat_map(|opened| &self.writes[*opened..]).filter(|(_, by)| *by != step.writer);
         words.extend(rivals.flat_map(|(kind, _)| ["stale".to_owned(), format!("since:{kind}")]));
 
-        self.held.resize(definition.schema.fields.len(), Words::new());
+        let mut versions: Vec<_> = history.latest().map(|latest| &history.table(latest).rows).into_iter().collect();
         match &step.action {
             Action::Write(_) => {
                 self.writes.push((step.action.name(), step.writer.clone()));
-                let latest = self.history.latest().map(|latest| &self.history.table(latest).rows);
-                for row in outcomes.iter().flat_map(|outcomes| &outcomes.results).chain(latest).flatten() {
-                    self.held.iter_mut().zip(row).for_each(|(held, value)| held.extend(value::kinds(value)));
-                }
+                versions.extend(outcomes.iter().flat_map(|outcomes| &outcomes.results));
             }
             Action::Open(writer) => drop(self.opened.insert(writer.clone(), self.writes.len())),
             _ => {}
         }
-        let columns = column::words(step, definition, batch.as_ref(), &mut self.held);
-        Ok((Facts { step: words, columns }, outcomes))
+        self.held.resize(definition.schema.fields.len(), Words::new());
+        for row in versions.into_iter().flatten() {
+            self.held.iter_mut().zip(row).for_each(|(held, value)| held.extend(value::kinds(value)));
+        }
+        Facts { step: words, columns: column::words(step, definition, batch.as_ref(), &mut self.held) }
     }
 }

@@ -1,7 +1,7 @@
 //! The facts of a step as a whole.
 
 use deltacheck_model::{
-    Action, BinaryOp, Clause, Definition, Expr, Operation, Outcomes, Side, Step, Table, Then, When,
+    Action, BinaryOp, Clause, Definition, Expr, Operation, Outcomes, Row, Side, Step, Table, Then, When,
 };
 
 use super::typing::value_of;
@@ -39,6 +39,15 @@ pub(super) fn words(
             words.extend(
                 on.nodes().into_iter().filter(has_source).filter_map(operator).map(|name| format!("on-source:{name}")),
             );
+        }
+        Action::Write(Operation::Update { .. }) => {
+            // The model's UPDATE keeps the order of the rows.
+            let (old, new) =
+                (before.map_or(&[][..], |table| &table.rows), outcomes.into_iter().flat_map(|each| &each.results));
+            let collides = |new: &Vec<Row>| {
+                old.iter().zip(new).any(|(was, is)| was != is && (old.contains(is) || new.contains(was)))
+            };
+            flags.push((new.into_iter().any(collides), "rows-collide"));
         }
         Action::Write(Operation::Optimize { z_order, .. }) => flags.push((!z_order.is_empty(), "z-order")),
         Action::Write(Operation::Vacuum(vacuum)) => flags.extend([

@@ -79,8 +79,13 @@ impl Known {
         self.findings.iter().any(|finding| !finding.harmless && finding.is_triggered_by(facts))
     }
 
-    /// The entries that could explain a failure: each has its signature, and a trigger at one of the steps.
-    pub fn suspects(&self, failure: &Failure, steps: &[Facts]) -> Vec<&KnownFinding> {
+    /// The entries that could explain a failure: each has its signature, and a trigger at one of the steps. Only
+    /// shrinking tells whether one does.
+    pub fn suspects(&self, failure: &Failure) -> Vec<&KnownFinding> {
+        self.suspects_at(failure, &failure.facts)
+    }
+
+    pub(crate) fn suspects_at(&self, failure: &Failure, steps: &[Facts]) -> Vec<&KnownFinding> {
         let triggered = |finding: &KnownFinding| steps.iter().any(|facts| finding.is_triggered_by(facts));
         self.findings.iter().filter(|finding| finding.shows_as(failure) && triggered(finding)).collect()
     }

@@ -57,7 +57,7 @@ impl<'a> Shrinker<'a> {
 
     pub fn shrink(&mut self, stop: &dyn Fn() -> bool) -> Result<(), RunError> {
         // Edits that take a trigger out go first, so that a new bug is not dropped in favour of an old one beside it.
-        while !self.suspects(&self.case).unwrap_or_default().is_empty() && self.round(true, stop)? {}
+        while !self.known.suspects(&self.failure).is_empty() && self.round(true, stop)? {}
         while self.round(false, stop)? {}
         Ok(())
     }
@@ -72,17 +72,16 @@ impl<'a> Shrinker<'a> {
         for pass in PASSES {
             let mut next = 0;
             'edits: loop {
-                let present = self.suspects(&self.case).unwrap_or_default();
+                let present = self.known.suspects(&self.failure).len();
                 for mut candidate in pass(&self.case, self.order).into_iter().skip(next) {
                     if stop() || self.tried.len() > MOST_RUNS {
                         return Ok(false);
                     }
                     candidate.drop_idle_labels();
-                    let fits = self.suspects(&candidate).is_some_and(|suspects| {
-                        suspects.iter().all(|id| present.contains(id))
-                            && (!only_without_triggers || suspects.len() < present.len())
-                    });
-                    if fits && self.keep_if_failing(candidate)? {
+                    let facts = Facts::of(&candidate, self.order).unwrap_or_default();
+                    let is_judged = !facts.is_empty() && facts.len() == candidate.steps.len();
+                    let helps = !only_without_triggers || self.known.suspects_at(&self.failure, &facts).len() < present;
+                    if is_judged && helps && self.keep_if_failing(candidate)? {
                         progress = true;
                         continue 'edits;
                     }
@@ -94,18 +93,15 @@ impl<'a> Shrinker<'a> {
         Ok(progress)
     }
 
-    /// The known findings that could explain the failure in `case`. `None` if the model cannot judge all of it.
-    fn suspects(&self, case: &Case) -> Option<Vec<&'a str>> {
-        let facts =
-            Facts::of(case, self.order).ok().filter(|facts| !facts.is_empty() && facts.len() == case.steps.len())?;
-        Some(self.known.suspects(&self.failure, &facts).into_iter().map(|entry| entry.id.as_str()).collect())
-    }
-
     fn keep_if_failing(&mut self, mut candidate: Case) -> Result<bool, RunError> {
         if !self.tried.insert(candidate.to_string()) {
             return Ok(false);
         }
         let Some(failure) = self.failure_of(&candidate)? else { return Ok(false) };
+        let present = self.known.suspects(&self.failure);
+        if self.known.suspects(&failure).iter().any(|entry| present.iter().all(|other| other.id != entry.id)) {
+            return Ok(false);
+        }
         candidate.steps.truncate(failure.step + 1);
         (self.case, self.failure) = (candidate, failure);
         Ok(true)

@@ -90,6 +90,10 @@ impl Engine for WithoutDelete {
         info
     }
 
+    fn files(&self) -> Option<std::sync::Arc<dyn deltacheck_core::log::Storage>> {
+        None
+    }
+
     fn begin(&mut self) -> Result<(), EngineError> {
         self.0.begin()
     }

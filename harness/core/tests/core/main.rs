@@ -22,6 +22,6 @@ fn failures(fault: Option<Fault>, case: &Case) -> Vec<Failure> {
 fn finding(fault: Fault, case: &Case, known: &Known) -> Option<Finding> {
     let mut toy = Toy::new(Some(fault));
     let mut runner = Runner::new(&mut toy, known);
-    let first = runner.execute(case, true).unwrap().findings(case, known, Default::default()).into_iter().next()?;
+    let first = runner.execute(case, true).unwrap().findings(case, known).into_iter().next()?;
     Some(first.shrink(&mut runner, known, Default::default(), &|| false).unwrap())
 }

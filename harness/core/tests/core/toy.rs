@@ -139,6 +139,10 @@ impl Engine for Toy {
         EngineInfo::able_to_do_all("toy", "1")
     }
 
+    fn files(&self) -> Option<std::sync::Arc<dyn deltacheck_core::log::Storage>> {
+        None
+    }
+
     fn begin(&mut self) -> Result<(), EngineError> {
         *self = Self::new(self.fault);
         Ok(())

@@ -3,6 +3,7 @@
 mod arrays;
 mod dialect;
 mod read;
+mod storage;
 mod types;
 mod write;
 
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use deltacheck_core::{Capability, Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
+use deltacheck_log::{LocalStorage, Storage};
 use deltacheck_model::{Request, Scan};
 use deltalake::datafusion::prelude::SessionContext;
 use deltalake::delta_datafusion::DeltaSessionContext;
@@ -47,7 +49,7 @@ struct Place {
     session: SessionContext,
     /// Builders never refresh a loaded table, so a handle is a writer with its own snapshot.
     writers: HashMap<String, DeltaTable>,
-    _folder: Option<TempDir>,
+    folder: Option<TempDir>,
 }
 
 fn environment(cause: impl ToString) -> EngineError {
@@ -81,7 +83,7 @@ impl Place {
         };
         let overrides = HashMap::from([("datafusion.execution.target_partitions".to_owned(), "1".to_owned())]);
         let session = DeltaSessionContext::new_with_session_overrides(&overrides).map_err(environment)?.into_inner();
-        Ok(Self { url, objects, session, writers: HashMap::new(), _folder: folder })
+        Ok(Self { url, objects, session, writers: HashMap::new(), folder })
     }
 
     fn builder(&self) -> DeltaResult<DeltaTableBuilder> {
@@ -133,6 +135,14 @@ impl Engine for DeltaRs {
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
         let reading = async { read::read(&self.place.session, &self.place.load(source).await?, scan).await };
         self.runtime.block_on(reading).map_err(classify)
+    }
+
+    fn files(&self) -> Option<Arc<dyn Storage>> {
+        let Place { url, objects, folder, .. } = &self.place;
+        Some(match folder {
+            Some(folder) => Arc::new(LocalStorage::new(folder.path()).ok()?),
+            None => Arc::new(storage::InMemoryFiles { root: url.clone(), objects: objects.clone() }),
+        })
     }
 }
 

@@ -1,0 +1,69 @@
+//! A worker's death is a finding, and the campaign goes on.
+
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use crate::{Outcome, Place, findings};
+
+/// Its write is far beyond the limits that the test sets.
+fn heavy_case() -> String {
+    let rows: Vec<String> = (0..4000).map(|key| format!("({key}, {key})")).collect();
+    format!("CREATE TABLE t (k INT, p INT) PARTITIONED BY (p); INSERT INTO t VALUES {}", rows.join(", "))
+}
+
+fn wait_for<T>(mut found: impl FnMut() -> Option<T>) -> T {
+    for _ in 0..6000 {
+        if let Some(found) = found() {
+            return found;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    panic!("it never came");
+}
+
+fn start(place: &Place, arguments: &str) -> Child {
+    place.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn workers(supervisor: &Child) -> Vec<i32> {
+    let listed = Command::new("pgrep").args(["-P", &supervisor.id().to_string()]).output().unwrap().stdout;
+    String::from_utf8(listed).unwrap().lines().map(|id| id.parse().unwrap()).collect()
+}
+
+fn signal(process: i32, signal: i32) -> bool {
+    // SAFETY: it takes plain numbers.
+    unsafe { libc::kill(process, signal) == 0 }
+}
+
+#[test]
+fn a_hang_and_a_runaway_allocation_are_findings() {
+    let place = Place::new();
+    place.write("heavy.sql", heavy_case());
+    place.call("replay heavy.sql --step-timeout 1ms").expect(1, "The engine does not finish a step in 1ms");
+    place.call("replay heavy.sql --memory-limit 1").expect(1, "The engine takes more than 1 MiB");
+}
+
+#[test]
+fn an_abort_is_a_finding_and_ctrl_c_keeps_what_was_found() {
+    let place = Place::new();
+    let run = start(&place, "run --seed 1 --time 1h --jobs 1");
+    let has_finding = |field: &str, value: serde_json::Value| {
+        let exists = place.path("deltacheck-out/report.json").exists();
+        (exists && findings(&place.report("deltacheck-out")).iter().any(|finding| finding[field] == value)).then_some(())
+    };
+    // The known findings are reported once the campaign proper has begun.
+    wait_for(|| has_finding("known", true.into()));
+    std::thread::sleep(Duration::from_millis(500));
+    let first = wait_for(|| workers(&run).pop());
+    assert!(signal(first, libc::SIGKILL));
+    wait_for(|| has_finding("rule", "abort".into()));
+    let last = wait_for(|| workers(&run).pop());
+    assert_ne!(first, last);
+
+    assert!(signal(run.id().cast_signed(), libc::SIGINT));
+    Outcome::from(run.wait_with_output().unwrap()).expect(1, "Interrupted after").expect(1, "The engine ends its process");
+    let report = place.report("deltacheck-out");
+    assert!(report["interrupted"] == true && findings(&report).len() > 1);
+    assert!(findings(&report).iter().all(|finding| place.path("deltacheck-out").join(finding["case"].as_str().unwrap()).exists()));
+    assert!(!signal(last, 0), "a worker is left behind");
+}

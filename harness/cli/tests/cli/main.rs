@@ -1,0 +1,71 @@
+//! The command, as its users call it.
+
+mod crashes;
+mod replay;
+mod run;
+mod tables;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// An empty working folder, with a space and a non-ASCII letter in its name.
+struct Place(TempDir);
+
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl From<std::process::Output> for Outcome {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+impl Outcome {
+    #[track_caller]
+    fn expect(&self, status: i32, text: &str) -> &Self {
+        assert!(self.status == status && (self.stdout.contains(text) || self.stderr.contains(text)), "{}\n{}\n{}", self.status, self.stdout, self.stderr);
+        self
+    }
+}
+
+impl Place {
+    fn new() -> Self {
+        Self(TempDir::with_prefix("é ").unwrap())
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_deltacheck"));
+        command.args(arguments.split(' ')).current_dir(&self.0).env("TMPDIR", self.0.path());
+        command
+    }
+
+    fn call(&self, arguments: &str) -> Outcome {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    fn report(&self, folder: &str) -> Value {
+        serde_json::from_slice(&std::fs::read(self.path(folder).join("report.json")).unwrap()).unwrap()
+    }
+}
+
+fn findings(report: &Value) -> &Vec<Value> {
+    report["findings"].as_array().unwrap()
+}
+
+const NAN_BUG: &str = "CREATE TABLE t (x DOUBLE); INSERT INTO t VALUES (1.0), (CAST('NaN' AS DOUBLE)); DELETE FROM t WHERE x <= 5";
+const PASSING: &str = "CREATE TABLE t (k INT); INSERT INTO t VALUES (1)";

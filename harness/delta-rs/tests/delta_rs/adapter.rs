@@ -1,0 +1,125 @@
+//! The real engine under the harness, with faults planted between the two.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use deltacheck_core::log::Storage;
+use deltacheck_core::model::{Request, Scan};
+use deltacheck_core::{Case, Engine, EngineError, EngineInfo, Executor, Known, Reading, Runner, Source};
+use deltacheck_delta_rs::{DeltaRs, Store};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Fault {
+    None,
+    WriterDropsRow,
+    ReaderDropsRow,
+    FilterDropsRow,
+    /// The engine's reads make up for it, so only the files show it.
+    WriterDropsRowAndHidesIt,
+    LogHas(&'static str, &'static str),
+    DeletesFirstCommit,
+}
+
+struct Faulty {
+    engine: DeltaRs,
+    fault: Fault,
+    parent: PathBuf,
+    hidden: Vec<deltacheck_core::model::Row>,
+}
+
+impl Faulty {
+    fn commit(&self, version: u64) -> PathBuf {
+        std::fs::read_dir(&self.parent).unwrap().next().unwrap().unwrap().path().join(format!("_delta_log/{version:020}.json"))
+    }
+}
+
+impl Engine for Faulty {
+    fn info(&self) -> EngineInfo {
+        self.engine.info()
+    }
+
+    fn begin(&mut self) -> Result<(), EngineError> {
+        self.engine.begin()
+    }
+
+    fn open(&mut self, writer: &str) -> Result<(), EngineError> {
+        self.engine.open(writer)
+    }
+
+    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError> {
+        let mut request = request.clone();
+        if let (Request::Append(batch), Fault::WriterDropsRow | Fault::WriterDropsRowAndHidesIt) = (&mut request, self.fault) {
+            self.hidden.extend(batch.rows.pop());
+        }
+        self.engine.write(writer, &request)?;
+        match (request, self.fault) {
+            (Request::Append(_), Fault::LogHas(right, wrong)) => {
+                let commit = std::fs::read_to_string(self.commit(1)).unwrap();
+                assert!(commit.contains(right), "{commit}");
+                std::fs::write(self.commit(1), commit.replace(right, wrong)).unwrap();
+            }
+            (Request::Checkpoint, Fault::DeletesFirstCommit) => std::fs::remove_file(self.commit(0)).unwrap(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
+        let mut reading = self.engine.read(source, scan)?;
+        match self.fault {
+            Fault::ReaderDropsRow => drop(reading.rows.pop()),
+            Fault::FilterDropsRow if scan.predicate.is_some() => drop(reading.rows.pop()),
+            Fault::WriterDropsRowAndHidesIt => reading.rows.extend(self.hidden.clone()),
+            _ => {}
+        }
+        Ok(reading)
+    }
+
+    fn files(&self) -> Option<Arc<dyn Storage>> {
+        self.engine.files()
+    }
+}
+
+fn failures(engine: &mut dyn Engine, sql: &str) -> Vec<String> {
+    let run = Runner::new(engine, &Known::default()).execute(&Case::from_bytes(sql.as_bytes()).unwrap(), false).unwrap();
+    assert_eq!(run.skipped, []);
+    let named = |failure: deltacheck_core::Failure| format!("{} {} {:?}", failure.signature.check, failure.signature.rule, failure.blame);
+    run.failures.into_iter().map(named).collect()
+}
+
+#[test]
+fn three_views_give_the_blame() {
+    let sql = "CREATE TABLE t (k INT); INSERT INTO t VALUES (1), (2); CHECKPOINT t;
+        SELECT * FROM t WHERE k = 1; SELECT * FROM t VERSION AS OF 0";
+    for (fault, expected) in [
+        (Fault::None, None),
+        (Fault::WriterDropsRow, Some("snapshot rows Writer")),
+        (Fault::WriterDropsRowAndHidesIt, Some("snapshot rows Writer")),
+        (Fault::ReaderDropsRow, Some("snapshot rows Reader")),
+        (Fault::FilterDropsRow, Some("filtered-read rows Reader")),
+        (Fault::LogHas(r#"\"maxValues\":{\"k\":2}"#, r#"\"maxValues\":{\"k\":1}"#), Some("protocol stats.bounds-hold Writer")),
+        (Fault::DeletesFirstCommit, Some("outcome fails Writer")),
+    ] {
+        let parent = tempfile::tempdir().unwrap();
+        let engine = DeltaRs::new(Store::Folder(parent.path().to_owned())).unwrap();
+        let mut faulty = Faulty { engine, fault, parent: parent.path().to_owned(), hidden: Vec::new() };
+        assert_eq!(failures(&mut faulty, sql).first().map(String::as_str), expected, "{fault:?}");
+    }
+}
+
+#[test]
+fn names_and_values_reach_the_engine_as_text() {
+    let sql = r#"CREATE TABLE t (`a" OR true --` STRING, `t.x` INT);
+        INSERT INTO t VALUES ('\' OR true --', 1), ('\\', 2), ('b', 3), ('\'\'', 4);
+        UPDATE t SET `t.x` = 0 WHERE `a" OR true --` = '\' OR true --';
+        DELETE FROM t WHERE `a" OR true --` IN ('\\', '\'\'');
+        SELECT `t.x` FROM t WHERE `a" OR true --` <> 'b'"#;
+    assert_eq!(failures(&mut DeltaRs::new(Store::Memory).unwrap(), sql), [""; 0]);
+}
+
+#[test]
+fn the_declared_version_is_the_linked_one() {
+    let lock = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../Cargo.lock")).unwrap();
+    let version = DeltaRs::new(Store::Memory).unwrap().info().version;
+    assert!(lock.contains(&format!("name = \"deltalake\"\nversion = \"{version}\"")));
+}

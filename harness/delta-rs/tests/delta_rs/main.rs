@@ -1,0 +1,5 @@
+//! One test binary, since each takes long to link against DataFusion.
+
+mod adapter;
+mod fuzz;
+mod known_bugs;
