@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use deltacheck_model::{Schema, same_name};
+use deltacheck_model::{DataType, Schema, same_name};
 
 use crate::actions::{Metadata, Protocol};
 use crate::error::{Error, Result};
 use crate::features::feature;
-use crate::schema::{Column, ColumnType, Mapping, parse_schema};
+use crate::schema::{Column, ColumnType, Mapping, parse_schema, widens};
 
 #[derive(Debug)]
 pub(crate) struct Definition {
@@ -44,8 +44,8 @@ impl Definition {
                 feature: format!("the file format {}", crate::error::excerpt(other, 100)),
             });
         }
-        let no_schema = || Error::invalid("action.required-fields", file, "`metaData` has no `schemaString`");
-        let columns = parse_schema(metadata.schema_string.as_deref().ok_or_else(no_schema)?, file)?;
+        // Delta Spark reads an absent schema as an empty one. A rule reports it.
+        let columns = metadata.schema_string.as_deref().map_or(Ok(Vec::new()), |text| parse_schema(text, file))?;
         let mode = metadata.property("delta.columnMapping.mode").filter(|_| protocol.readers_map_columns());
         let mapping = match mode.map(str::to_ascii_lowercase).as_deref() {
             None | Some("none") => Mapping::None,
@@ -79,6 +79,18 @@ impl Definition {
     /// Supported, and switched on if it has a switch.
     pub fn is_active(&self, name: &str) -> bool {
         self.supports(name) && feature(name).and_then(|known| known.property).is_none_or(|key| self.is_set(key))
+    }
+
+    /// Whether the table's kind of type widening allows a change.
+    pub fn widens(&self, from: &DataType, to: &DataType) -> bool {
+        // Delta Spark's preview let a small integer become any decimal that holds it.
+        let is_preview = || self.protocol.reader_features.iter().flatten().any(|name| name == "typeWidening-preview");
+        match (from, to) {
+            _ if widens(from, to) => true,
+            (DataType::Byte, DataType::Decimal { precision, scale }) => precision - scale >= 3 && is_preview(),
+            (DataType::Short, DataType::Decimal { precision, scale }) => precision - scale >= 5 && is_preview(),
+            _ => false,
+        }
     }
 
     /// Each CHECK constraint's name and expression.

@@ -52,15 +52,10 @@ pub(crate) fn read(
             let offset = u64::try_from(vector.offset.unwrap_or(0)).map_err(negative)?;
             parse_deletion_vector(&read_framed(store, &path, offset, size)?, &path)?
         }
+        // A bitmap knows where it ends, so neither Z85's padding nor a wrong size keeps it from being read.
         None => {
-            // Z85 encodes four bytes at a time, so there may be up to three of padding.
-            let bytes =
-                decode_z85(&vector.path_or_inline_dv).filter(|bytes| bytes.len() as u64 == size.next_multiple_of(4));
-            let cause = || format!("the inline deletion vector is not {size} bytes in Z85");
-            parse_deletion_vector(
-                &bytes.ok_or_else(|| Error::invalid(FORMAT, data_file, cause()))?[..size as usize],
-                data_file,
-            )?
+            let not_z85 = || Error::invalid(FORMAT, data_file, "the inline deletion vector is not in Z85");
+            parse_deletion_vector(&decode_z85(&vector.path_or_inline_dv).ok_or_else(not_z85)?, data_file)?
         }
     };
     if u64::try_from(vector.cardinality) != Ok(deleted.len()) {

@@ -96,10 +96,8 @@ impl Rule for ColumnMapping {
             match slot.field {
                 Some(field) if field_id(field) != column.id() => {
                     let found = field_id(field).map_or("no field id".to_owned(), |id| format!("the field id {id}"));
-                    out.breach(
-                        "mapping.field-ids",
-                        format!("`{path}` has {found} in the file, which is not its id in the schema"),
-                    );
+                    let rule = if mapping == Mapping::Id { "mapping.field-ids" } else { "mapping.field-ids-by-name" };
+                    out.breach(rule, format!("`{path}` has {found} in the file, which is not its id in the schema"));
                 }
                 None if fields.find(&column.name).is_some()
                     && columns.iter().all(|it| it.stored_name(mapping) != column.name) =>

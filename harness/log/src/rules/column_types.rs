@@ -8,7 +8,7 @@ use super::type_widening::recorded_changes;
 use super::{Added, Findings, Rule};
 use crate::data::{StoredFile, stored_type};
 use crate::parquet_file::INT96;
-use crate::schema::{ColumnType, leaf_name, widens};
+use crate::schema::{ColumnType, leaf_name};
 
 pub(super) struct ColumnTypes;
 
@@ -65,7 +65,9 @@ fn check_leaf(file: &Added<'_>, slot: &Slot<'_>, leaf: &DataType, stored: &Arrow
                 format!("`{path}` is a {}, and is annotated as {stored}", leaf_name(leaf)),
             );
         }
-        _ if file.definition.supports("typeWidening") && actual.as_ref().is_some_and(|actual| widens(actual, leaf)) => {
+        _ if file.definition.supports("typeWidening")
+            && actual.as_ref().is_some_and(|actual| file.definition.widens(actual, leaf)) =>
+        {
             if !recorded_changes(slot.owner).iter().flatten().any(|change| change.steps == slot.steps) {
                 out.breach(
                     "widening.recorded",

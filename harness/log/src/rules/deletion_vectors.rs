@@ -35,9 +35,12 @@ impl Rule for DeletionVectors {
         if file.add.num_records().is_none() && !may_lack_stats {
             out.breach("dv.num-records", "it has a deletion vector, and no `numRecords`");
         }
-        if let Some(None) = out.judge("dv.descriptor", file_of(&file.data.store, vector, file.path))
-            && vector.offset.is_some()
-        {
+        let Some(None) = out.judge("dv.descriptor", file_of(&file.data.store, vector, file.path)) else { return };
+        // Z85 turns each four bytes into five characters, and the last four may be padded.
+        let (stated, padded) = (i64::from(vector.size_in_bytes), vector.path_or_inline_dv.len() as i64 / 5 * 4);
+        if !(padded - 3..=padded).contains(&stated) {
+            out.breach("dv.descriptor", format!("`sizeInBytes` is {stated}, and the inline vector has about {padded}"));
+        } else if vector.offset.is_some() {
             out.breach("dv.descriptor", "an inline deletion vector has an offset");
         }
     }

@@ -67,6 +67,13 @@ impl Rule for Pointer {
         let Some(found) = listing.checkpoints.get(&pointer.version) else {
             return out.breach("pointer.names-checkpoint", "the log has no complete checkpoint of this version");
         };
+        // Delta Spark names a V2 checkpoint, and may keep a classic one of another size beside it.
+        let json: serde_json::Value = serde_json::from_slice(bytes).unwrap_or_default();
+        if let Some(name) = json["v2Checkpoint"]["path"].as_str().and_then(|path| path.rsplit('/').next())
+            && !found.iter().any(|files| files.parts[0].path.ends_with(name))
+        {
+            return out.breach("pointer.names-checkpoint", format!("the checkpoint {name} is not in the log"));
+        }
         let candidates: Option<Vec<_>> = found.iter().map(|files| totals.get(&files.parts[0].path)).collect();
         let Some(candidates) = candidates else { return out.not_checked(TOTALS, "its checkpoint could not be read") };
         let Some(faults) = candidates.iter().map(|it| it.difference(&pointer)).collect::<Option<Vec<_>>>() else {

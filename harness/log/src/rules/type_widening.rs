@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::{Commit, Findings, Rule};
 use crate::definition::Definition;
-use crate::schema::{Column, ColumnType, TYPE_CHANGES, leaf_name, parse_leaf, widens};
+use crate::schema::{Column, ColumnType, TYPE_CHANGES, leaf_name, parse_leaf};
 
 pub(super) struct TypeWidening;
 
@@ -40,7 +40,7 @@ pub(crate) fn unsupported_change(definition: &Definition) -> Option<String> {
         // Delta Spark records a change between char, varchar and string as one from string to string.
         let change = changes
             .into_iter()
-            .find(|it| it.from != it.to && it.from != DataType::Void && !widens(&it.from, &it.to))?;
+            .find(|it| it.from != it.to && it.from != DataType::Void && !definition.widens(&it.from, &it.to))?;
         Some(format!("`{}` records a change from {} to {}", node.path, leaf_name(&change.from), leaf_name(&change.to)))
     })
 }
@@ -65,7 +65,7 @@ impl Rule for TypeWidening {
         let old: HashMap<_, _> = before.nodes().into_iter().map(|node| (node.stored_path, node.kind)).collect();
         for node in after.nodes() {
             if let (Some(ColumnType::Leaf(from)), ColumnType::Leaf(to)) = (old.get(&node.stored_path), node.kind)
-                && widens(from, to)
+                && after.widens(from, to)
             {
                 out.breach(
                     "widening.enabled",

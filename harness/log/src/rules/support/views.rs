@@ -85,7 +85,12 @@ impl<'a> Commit<'a> {
     pub fn rows(&self, files: impl Iterator<Item = &'a Add>) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         for add in files {
-            rows.extend(self.data.content(self.definition, add)?.into_valid_rows());
+            // A commit that drops column mapping rewrites every file, and the old ones have the old names.
+            let is_old = || self.earlier(&add.path).is_some_and(|old| std::ptr::eq(old, add));
+            let remapped = self.redefines().filter(|old| {
+                old.mapping != self.definition.mapping && old.schema == self.definition.schema && is_old()
+            });
+            rows.extend(self.data.content(remapped.unwrap_or(self.definition), add)?.into_valid_rows());
             self.require_few(rows.len())?;
         }
         Ok(rows)

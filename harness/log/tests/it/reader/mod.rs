@@ -1,0 +1,5 @@
+//! Our own reader, held to the protocol's rules for readers.
+
+mod changes;
+mod replay;
+mod values;
