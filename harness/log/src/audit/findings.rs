@@ -80,7 +80,11 @@ impl Findings {
     pub fn need<T>(&mut self, rule: &'static str, result: Result<T>) -> Option<T> {
         match result {
             Ok(value) => return Some(value),
-            Err(error @ Error::Storage { .. }) => drop(self.failure.get_or_insert(error)),
+            Err(error @ Error::Storage { .. }) => {
+                // The auditor may not pass this way again, so the next report must own up to the gap.
+                self.not_checked(rule, &error);
+                self.failure.get_or_insert(error);
+            }
             Err(error) => self.not_checked(rule, error),
         }
         None

@@ -11,6 +11,8 @@ pub const BREACHES: &[(&str, &str, &[&str])] = &[
             "checkpoint",
             "delete-re-add-same-file-different-transactions",
             "deltalog-commit-info",
+            "deltalog-state-reconstruction-from-checkpoint-missing-metadata",
+            "deltalog-state-reconstruction-from-checkpoint-missing-protocol",
             "log-replay-special-characters-b",
             "update-deleted-directory",
             "with_checkpoint_no_last_checkpoint",
@@ -62,8 +64,8 @@ pub const BREACHES: &[(&str, &str, &[&str])] = &[
     ),
     ("cdf.change-type", "`update_pre` is not one of the four types.", &["cdf-table-update-ops"]),
     (
-        "dv.descriptor",
-        "`sizeInBytes` is the size before encoding, and 34 is not this vector's.",
+        "dv.format",
+        "An inline vector is in Z85. That of version 5 ends in `##093`, which overflows a group.",
         &["cdf-table-with-dv"],
     ),
     (
@@ -122,6 +124,6 @@ pub const BREACHES: &[(&str, &str, &[&str])] = &[
     (
         "pointer.names-checkpoint",
         "The pointer names a UUID checkpoint that was taken out.",
-        &["v2-classic-checkpoint-json"],
+        &["v2-classic-checkpoint-json", "v2-classic-checkpoint-parquet"],
     ),
 ];

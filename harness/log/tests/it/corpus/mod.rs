@@ -121,12 +121,16 @@ fn every_version_of_the_feature_tables_loads() {
                 }
                 Err(Error::Missing { .. } | Error::NoVersion { .. }) => {}
                 Err(Error::NoTable { .. }) => refused.push(format!("{}: no table", table.name)),
+                Err(Error::Invalid(invalid)) => refused.push(format!("{} at {version}: {}", table.name, invalid.cause)),
                 Err(error) => refused.push(format!("{}: {error}", table.name)),
             }
         }
     }
-    let expected =
-        ["crc-malformed: no table", "table-with-geo: the table needs `geospatial`, which this reader does not support"];
+    let expected = [
+        "cdf-table-with-dv at 5: the inline deletion vector is not in Z85",
+        "crc-malformed: no table",
+        "table-with-geo: the table needs `geospatial`, which this reader does not support",
+    ];
     assert_eq!(refused, expected);
     assert_eq!((versions, with_rows), (0, 0));
 }
@@ -135,9 +139,9 @@ fn every_version_of_the_feature_tables_loads() {
 #[ignore = "needs DELTACHECK_CORPUS"]
 fn each_change_feed_leads_from_one_version_to_the_next() {
     let mut compared = 0;
-    // The feeds of these two were made up by hand, and break rules that `confirmed` lists.
-    let is_genuine =
-        |name: &str| name.starts_with("cdf-") && !["cdf-table-simple", "cdf-table-update-ops"].contains(&name);
+    // These were made up by hand, and break rules that `confirmed` lists.
+    let made_up = ["cdf-table-simple", "cdf-table-update-ops", "cdf-table-with-dv"];
+    let is_genuine = |name: &str| name.starts_with("cdf-") && !made_up.contains(&name);
     for table in tables("features").filter(|table| is_genuine(&table.name)) {
         let log = Table::open(table.storage()).unwrap();
         let mut rows: Vec<Row> = Vec::new();
