@@ -36,13 +36,20 @@ impl WrittenTime {
         let offset = match offset {
             "" => None,
             "Z" => Some(FixedOffset::east_opt(0)?),
-            _ => Some(offset.parse().ok()?),
+            _ => Some(parse_offset(offset)?),
         };
         Some(Self { clock: date.parse::<NaiveDate>().ok()?.and_time(time.trim_end().parse().ok()?), offset })
     }
 
     pub fn has_offset(&self) -> bool {
         self.offset.is_some()
+    }
+
+    /// Whether the offset may have lost its seconds. Zones had those before standard time, and Delta Spark 3 drops them.
+    pub fn has_rounded_offset(&self) -> bool {
+        self.offset
+            .map(|offset| offset.local_minus_utc())
+            .is_some_and(|seconds| seconds % 60 == 0 && seconds % 900 != 0)
     }
 
     /// Microseconds on the wall clock.
@@ -58,4 +65,15 @@ impl WrittenTime {
         let offset = offset.or_else(|| offset_at(self.clock.checked_sub_signed(TimeDelta::days(1))?))?;
         Some(self.wall_clock() - i64::from(offset.local_minus_utc()) * 1_000_000)
     }
+}
+
+/// Reads `+01`, `+0100`, `+01:00` or `-07:52:58`.
+fn parse_offset(text: &str) -> Option<FixedOffset> {
+    let digits = text.strip_prefix(['+', '-'])?.replace(':', "");
+    if ![2, 4, 6].contains(&digits.len()) || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let number: i32 = format!("{digits:0<6}").parse().ok()?;
+    let seconds = number / 10_000 * 3600 + number / 100 % 100 * 60 + number % 100;
+    FixedOffset::east_opt(if text.starts_with('-') { -seconds } else { seconds })
 }

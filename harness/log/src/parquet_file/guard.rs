@@ -2,11 +2,14 @@
 //!
 //! A panic can be caught. A failed allocation or an overflowed stack cannot.
 
+use bytes::Bytes;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 
 use super::thrift::{END_OF_ITEM, walk};
 use crate::limits::{DECODED_BYTES, PARQUET_DEPTH, PARQUET_PAGE_BYTES};
+
+const DELTA_STRING_ENCODINGS: [i64; 2] = [6, 7];
 
 pub(super) enum Refusal {
     Corrupt(String),
@@ -71,7 +74,7 @@ pub(super) fn check_footer(file: &[u8]) -> Result<(), Refusal> {
 }
 
 /// Gives the number of rows, and of values in all columns.
-pub(super) fn check_pages(file: &[u8], metadata: &ParquetMetaData) -> Result<(u64, u64), Refusal> {
+pub(super) fn check_pages(file: &Bytes, metadata: &ParquetMetaData) -> Result<(u64, u64), Refusal> {
     let (mut rows, mut values, mut bytes) = (0u64, 0u64, 0u64);
     for group in metadata.row_groups() {
         let group_rows = u64::try_from(group.num_rows()).map_err(|_| corrupt("a row count is negative"))?;
@@ -86,7 +89,7 @@ pub(super) fn check_pages(file: &[u8], metadata: &ParquetMetaData) -> Result<(u6
             if bytes > file.len() as u64 {
                 return Err(corrupt("its columns are longer than the file"));
             }
-            let chunk_values = check_chunk(file, chunk)?;
+            let chunk_values = check_chunk(file, chunk, group_rows)?;
             if chunk_values < group_rows {
                 return Err(corrupt("a column has fewer values than the footer has rows"));
             }
@@ -100,17 +103,18 @@ pub(super) fn check_pages(file: &[u8], metadata: &ParquetMetaData) -> Result<(u6
     Ok((rows, values))
 }
 
-fn check_chunk(file: &[u8], chunk: &ColumnChunkMetaData) -> Result<u64, Refusal> {
+fn check_chunk(file: &Bytes, chunk: &ColumnChunkMetaData, rows: u64) -> Result<u64, Refusal> {
     let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
     let pages = file.get(start as usize..).and_then(|rest| rest.get(..chunk.compressed_size() as usize));
     let mut pages = pages.ok_or_else(|| corrupt("a column lies outside the file"))?;
-    let mut values = 0u64;
+    let (mut values, mut has_delta_strings) = (0u64, false);
     while !pages.is_empty() {
         let (mut plain, mut stored, mut entries) = (0, 0, 0);
         let header = walk(pages, &mut |path, number| match path {
             [2] => plain = number as u64,
             [3] => stored = number as usize,
             [5 | 8, 1] => values = values.saturating_add(number as u64),
+            [5, 2] | [8, 4] => has_delta_strings |= DELTA_STRING_ENCODINGS.contains(&number),
             [7, 1] => entries = number as u64,
             _ => {}
         });
@@ -125,6 +129,9 @@ fn check_chunk(file: &[u8], chunk: &ColumnChunkMetaData) -> Result<u64, Refusal>
     }
     if u64::try_from(chunk.num_values()) != Ok(values) {
         return Err(corrupt("a column's pages do not add up to its count of values"));
+    }
+    if has_delta_strings {
+        super::delta_pages::check(file, chunk, rows)?;
     }
     Ok(values)
 }

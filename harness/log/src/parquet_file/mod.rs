@@ -1,5 +1,6 @@
 //! Reads a Parquet file as batches, and turns whatever goes wrong in the library into an error that names the file.
 
+mod delta_pages;
 mod guard;
 mod thrift;
 pub(crate) mod write;

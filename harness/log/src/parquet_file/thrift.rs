@@ -12,6 +12,19 @@ pub(super) fn walk(bytes: &[u8], visit: &mut dyn FnMut(&[i16], i64)) -> Option<u
     Some(bytes.len() - walker.rest.len())
 }
 
+/// Takes an integer that is stored seven bits to a byte.
+pub(super) fn varint(bytes: &mut &[u8]) -> Option<u64> {
+    let mut number = 0;
+    for shift in (0..64).step_by(7) {
+        let byte = *bytes.split_off_first()?;
+        number |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Some(number);
+        }
+    }
+    None
+}
+
 struct Walker<'a> {
     rest: &'a [u8],
     path: Vec<i16>,
@@ -28,20 +41,8 @@ impl Walker<'_> {
         Some(())
     }
 
-    fn varint(&mut self) -> Option<u64> {
-        let mut number = 0;
-        for shift in (0..64).step_by(7) {
-            let byte = self.byte()?;
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Some(number);
-            }
-        }
-        None
-    }
-
     fn signed(&mut self) -> Option<i64> {
-        self.varint().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
+        varint(&mut self.rest).map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
     }
 
     fn fields(&mut self, depth: usize) -> Option<()> {
@@ -68,10 +69,10 @@ impl Walker<'_> {
             1..=3 => self.skip(1),
             4..=6 => self.signed().map(|number| (self.visit)(&self.path, number)),
             7 => self.skip(8),
-            8 => self.varint().and_then(|length| self.skip(length)),
+            8 => varint(&mut self.rest).and_then(|length| self.skip(length)),
             9 | 10 => {
                 let header = self.byte()?;
-                let count = if header >> 4 == 15 { self.varint()? } else { (header >> 4).into() };
+                let count = if header >> 4 == 15 { varint(&mut self.rest)? } else { (header >> 4).into() };
                 for _ in 0..count {
                     self.value(header & 0xf, depth + 1)?;
                     self.path.push(END_OF_ITEM);

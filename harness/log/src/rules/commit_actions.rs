@@ -42,6 +42,8 @@ impl Rule for CommitActions {
                         .previous
                         .and_then(|it| it.metadata.id.as_ref())
                         .filter(|old| Some(*old) != metadata.id.as_ref())
+// Delta Spark gives a replaced table a new id, and a restore brings the old one back.
+&& !commit.is_operation("REPLACE") && !commit.copies_files()
                     {
                         out.breach(
                             "action.table-id",

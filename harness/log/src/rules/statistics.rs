@@ -152,9 +152,8 @@ impl Judge<'_> {
             Some(Verdict::Loose) if self.tight => out.breach("stats.bounds-tight", says),
             Some(Verdict::Uncut) => out
                 .breach("stats.timestamps-cut", format!("the {word} of `{path}`, {json}, is finer than a millisecond")),
-            Some(Verdict::ZoneUnknown) => {
-                out.not_checked("stats.bounds-hold", format!("the {word} of `{path}`, {json}, names no time zone"))
-            }
+            Some(Verdict::ZoneUnknown) => out
+                .not_checked("stats.bounds-hold", format!("the {word} of `{path}`, {json}, names no exact time zone")),
             _ => {}
         }
     }

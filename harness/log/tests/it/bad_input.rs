@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use deltacheck_log::actions::{Metadata, Protocol};
 use deltacheck_log::formats::{LastCheckpoint, parse_deletion_vector};
 use deltacheck_log::{ChangeKind, Column, Error, Table, check};
 use deltacheck_model::{DataType, Value};
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Encoding;
+use parquet::file::properties::{WriterProperties, WriterVersion};
 
 use crate::tables::*;
 
@@ -98,6 +102,39 @@ fn lengths_in_parquet_are_not_trusted() {
     for (table, cause) in cases {
         let error = failure(&table).to_string();
         assert!(error.starts_with("a.parquet: ") && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn counts_inside_delta_encoded_pages_are_not_trusted() {
+    let strings: Vec<_> = (0..300).map(|index| (index % 7 > 0).then(|| "ab".repeat(index % 50))).collect();
+    let batch = RecordBatch::try_from_iter([("s", Arc::new(StringArray::from(strings.clone())) as ArrayRef)]).unwrap();
+    let expected: Vec<_> = strings.into_iter().map(|it| vec![it.map_or(Value::Null, Value::String)]).collect();
+    let holding = |bytes: Vec<u8>| {
+        let table = with_columns(&[], &[Column::new("s", &DataType::String)]);
+        let add = table.raw_file("a.parquet", bytes);
+        then(table, [add.into()])
+    };
+    for (encoding, runs) in [(Encoding::DELTA_LENGTH_BYTE_ARRAY, 1), (Encoding::DELTA_BYTE_ARRAY, 2)] {
+        for version in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0] {
+            let properties = WriterProperties::builder()
+                .set_dictionary_enabled(false)
+                .set_encoding(encoding)
+                .set_writer_version(version);
+            let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties.build())).unwrap();
+            writer.write(&batch).unwrap();
+            let bytes = writer.into_inner().unwrap();
+            assert_eq!(rows(&holding(bytes.clone())), expected);
+            // Blocks of 128 in 4 parts, and 257 values.
+            let headers: Vec<_> =
+                (0..bytes.len()).filter(|at| bytes[*at..].starts_with(&[0x80, 1, 4, 0x81, 2])).collect();
+            assert_eq!(headers.len(), runs);
+            for at in headers {
+                let mut forged = bytes.clone();
+                forged[at + 3..at + 10].copy_from_slice(&[0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x7f]);
+                assert!(failure(&holding(forged)).to_string().contains("more lengths than values"));
+            }
+        }
     }
 }
 

@@ -55,7 +55,8 @@ impl Bound<'_> {
             }
             Value::Timestamp(actual) => WrittenTime::parse(text).and_then(|bound| {
                 let verdict = self.timestamp(bound.instant(self.zone.unwrap_or(TimeZone::UTC))?, *actual);
-                let is_certain = bound.has_offset() || self.zone.is_some() || verdict == Verdict::Tight;
+                let knows_zone = (bound.has_offset() || self.zone.is_some()) && !bound.has_rounded_offset();
+                let is_certain = knows_zone || verdict == Verdict::Tight;
                 Some(if is_certain { verdict } else { Verdict::ZoneUnknown })
             }),
             _ => return None,

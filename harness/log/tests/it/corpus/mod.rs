@@ -132,7 +132,7 @@ fn every_version_of_the_feature_tables_loads() {
         "table-with-geo: the table needs `geospatial`, which this reader does not support",
     ];
     assert_eq!(refused, expected);
-    assert_eq!((versions, with_rows), (0, 0));
+    assert_eq!((versions, with_rows), (229, 216));
 }
 
 #[test]
@@ -163,7 +163,7 @@ fn each_change_feed_leads_from_one_version_to_the_next() {
             }
         }
     }
-    assert_eq!(compared, 0);
+    assert_eq!(compared, 63);
 }
 
 #[test]

@@ -67,6 +67,10 @@ pub const CASES: &[Case] = &[
     ("action.table-id", |broken| {
         then(plain(), [Metadata { id: pick(broken, Some("new".into()), keyed(&[]).id), ..keyed(&[]) }.into()])
     }),
+    ("action.table-id", |broken| {
+        let operation = commit_info(serde_json::json!({"operation": pick(broken, "WRITE", "REPLACE TABLE")}));
+        then(plain(), [operation, Metadata { id: Some("new".into()), ..keyed(&[]) }.into()])
+    }),
     ("file.path-is-uri", |broken| {
         with_add("a b.parquet", |add| add.path = pick(broken, "a b.parquet", "a%20b.parquet").into())
     }),

@@ -91,6 +91,8 @@ fn bounds_are_judged_at_the_edges_of_each_type() {
         (long_text, "max", &format!("\"{prefix}\u{10ffff}\""), fine),
         (Value::Timestamp(1999), "max", "\"1970-01-01T01:00:00.001+01:00\"", fine),
         (Value::Timestamp(2001), "max", "\"1970-01-01T00:00:00.001Z\"", broken),
+        (Value::Timestamp(28_378_000_000), "max", "\"1970-01-01T00:00:00.000-07:52:58\"", fine),
+        (Value::Timestamp(28_378_000_000), "max", "\"1970-01-01T00:00:00.000-07:52\"", fine),
         (Value::Timestamp(-1), "min", "\"1969-12-31T23:59:59.999Z\"", fine),
         (Value::Timestamp(-1), "min", "\"1970-01-01T00:00:00Z\"", broken),
         (Value::Timestamp(0), "min", "\"1970-01-01T05:00:00\"", fine),
