@@ -57,10 +57,15 @@ fn describe(snapshot: &Snapshot) -> Vec<String> {
         format!("properties {:?}", sorted(summary.properties.iter().collect())),
         format!("tombstones {}", summary.num_tombstones),
     ];
-    let files = summary.files.iter().map(|file| format!("file of {:?} rows {:?}", file.num_records, sorted(file.partition_values.iter().collect())));
+    let files = summary.files.iter().map(|file| {
+        format!("file of {:?} rows {:?}", file.num_records, sorted(file.partition_values.iter().collect()))
+    });
     lines.extend(sorted(files.collect()));
     match sorted_rows(snapshot) {
-        Some(rows) => lines.extend(rows.iter().map(|row| format!("row {}", row.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")))),
+        Some(rows) => lines.extend(
+            rows.iter()
+                .map(|row| format!("row {}", row.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))),
+        ),
         None => lines.push("rows vacuumed".to_owned()),
     }
     lines

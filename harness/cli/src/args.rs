@@ -35,7 +35,7 @@ pub enum Command {
     /// Make a failing case file as small as it can be
     #[command(after_help = "Example:\n  deltacheck shrink long-case.sql --out shrunk")]
     Shrink(ShrinkArgs),
-        /// Hold any table to the protocol's rules; never writes
+    /// Hold any table to the protocol's rules; never writes
     #[command(after_help = "Example:\n  deltacheck check s3://bucket/events --json")]
     Check(TableArgs),
     /// Show a version of any table, read without an engine; never writes

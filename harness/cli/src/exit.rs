@@ -40,7 +40,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl From<deltacheck_log::Error> for Error {
     fn from(error: deltacheck_log::Error) -> Self {
         use deltacheck_log::Error::{NotRead, Storage, Unsupported};
-        let is_wrong_place = |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput);
+        let is_wrong_place =
+            |kind| matches!(kind, ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput);
         match &error {
             Storage { source, .. } if is_wrong_place(source.kind()) => Self::bad_input(error),
             Storage { .. } | NotRead { .. } | Unsupported { .. } => Self::not_done(error),

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use clap::ValueEnum;
 use deltacheck_core::{Case, CaseError, Known};
 
-use crate::args::GateArgs;
+use crate::args::{GateArgs, StoreKind};
 use crate::engines::EngineName;
 use crate::exit::{Error, Result};
 
@@ -41,7 +42,14 @@ fn excerpt(text: &str, error: &CaseError) -> String {
     format!("\n\n    {}\n    {}^", shown.collect::<String>(), " ".repeat(before - skipped))
 }
 
-pub fn known(gate: &GateArgs, engine: &EngineName) -> Result<Known> {
+/// The known findings that apply to this engine on this store.
+pub fn known(gate: &GateArgs, engine: &EngineName, store: StoreKind) -> Result<Known> {
+    let mut known = all_known(gate, engine)?;
+    known.findings.retain(|entry| entry.store.as_ref().is_none_or(|only| StoreKind::from_str(only, false) == Ok(store)));
+    Ok(known)
+}
+
+fn all_known(gate: &GateArgs, engine: &EngineName) -> Result<Known> {
     match &gate.known {
         _ if gate.no_known => Ok(Known::default()),
         None => Known::parse(engine.shipped_known_findings()).map_err(Error::not_done),

@@ -26,8 +26,8 @@ fn main() -> ExitCode {
         Command::Replay(args) => commands::replay::replay(&args),
         Command::Shrink(args) => commands::replay::shrink(&args),
         Command::Check(args) => commands::check::check(&args),
-Command::Show(args) => commands::show::show(&args),
-Command::Worker(args) => worker::serve(&args),
+        Command::Show(args) => commands::show::show(&args),
+        Command::Worker(args) => worker::serve(&args),
     };
     let status = outcome.unwrap_or_else(|error| {
         output::note(&format!("error: {error}"));

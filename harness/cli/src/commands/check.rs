@@ -27,7 +27,8 @@ fn place(version: Option<u64>, file: &str, line: Option<u64>) -> String {
 }
 
 fn print(report: &Report) {
-    let (musts, shoulds): (Vec<&Breach>, Vec<&Breach>) = report.breaches.iter().partition(|breach| breach.level == Level::Must);
+    let (musts, shoulds): (Vec<&Breach>, Vec<&Breach>) =
+        report.breaches.iter().partition(|breach| breach.level == Level::Must);
     for (severity, breaches) in [("violation", &musts), ("advisory", &shoulds)] {
         for breach in breaches {
             say(&format!("{severity}  {}  {}", breach.rule, place(breach.version, &breach.file, breach.line)));

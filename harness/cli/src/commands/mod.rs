@@ -2,6 +2,6 @@
 
 pub mod check;
 mod gate;
-pub mod show;
 pub mod replay;
 pub mod run;
+pub mod show;

@@ -29,7 +29,7 @@ fn run_files(
 ) -> Result<Status> {
     let cases = paths.iter().map(|path| inputs::case(path)).collect::<Result<Vec<_>>>()?;
     let launcher = Launcher::new(engine)?;
-    let known = inputs::known(gate, &launcher.engine)?;
+    let known = inputs::known(gate, &launcher.engine, engine.store)?;
     interrupt::listen()?;
     let mut worker = launcher.start(&known)?;
 

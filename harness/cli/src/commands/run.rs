@@ -16,7 +16,7 @@ use crate::{inputs, interrupt};
 
 pub fn run(args: &RunArgs) -> Result<Status> {
     let launcher = Launcher::new(&args.engine)?;
-    let mut known = inputs::known(&args.gate, &launcher.engine)?;
+    let mut known = inputs::known(&args.gate, &launcher.engine, args.engine.store)?;
     // Small enough to pass through any reader of JSON, and to type.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
     let budget = args.cases.map_or(Budget::Time(args.time), Budget::Cases);

@@ -49,23 +49,34 @@ fn refuse_inside(file: &Path, root: &str) -> Result<()> {
 fn print(snapshot: &Snapshot) {
     let summary = snapshot.summary();
     let protocol = &summary.protocol;
-    let number = |version: Option<_>| version.map_or_else(|| "?".to_owned(), |version: i64| version.to_string());
+
     let features = protocol.writer_features.iter().flatten();
     let properties = summary.properties.iter().map(|(key, value)| format!("{key} = {}", value.unwrap_or("null")));
     let fields: [(&str, Vec<String>); 13] = [
         ("version", vec![summary.version.to_string()]),
-        ("committed", summary.timestamp.iter().map(|millis| format_timestamp(millis.saturating_mul(1000)) + " UTC").collect()),
+        (
+            "committed",
+            summary.timestamp.iter().map(|millis| format_timestamp(millis.saturating_mul(1000)) + " UTC").collect(),
+        ),
         ("id", summary.id.iter().cloned().collect()),
         ("name", summary.name.iter().cloned().collect()),
-        ("protocol", vec![format!("reader {}, writer {}", number(protocol.min_reader_version.map(Into::into)), number(protocol.min_writer_version.map(Into::into)))]),
+        ("protocol", vec![format!("reader {}, writer {}", protocol.min_reader_version, protocol.min_writer_version)]),
         ("features", features.cloned().collect()),
         ("columns", snapshot.schema().fields.iter().map(ToString::to_string).collect()),
         ("partitioned by", summary.partition_columns.clone()),
         ("properties", properties.collect()),
-        ("files", vec![format!("{} live, of {}; {} removed", summary.num_files, counted(summary.size_bytes, "byte"), summary.num_tombstones)]),
+        (
+            "files",
+            vec![format!(
+                "{} live, of {}; {} removed",
+                summary.num_files,
+                counted(summary.size_bytes, "byte"),
+                summary.num_tombstones
+            )],
+        ),
         ("rows", vec![summary.num_rows.map_or_else(|| "not in the statistics".to_owned(), |rows| rows.to_string())]),
-        ("transactions", summary.transactions.iter().filter_map(|txn| Some(format!("{} at {}", txn.app_id.as_ref()?, txn.version?))).collect()),
-        ("domains", summary.domains.iter().filter_map(|domain| domain.domain.clone()).collect()),
+        ("transactions", summary.transactions.iter().map(|txn| format!("{} at {}", txn.app_id, txn.version)).collect()),
+        ("domains", summary.domains.iter().map(|domain| domain.domain.clone()).collect()),
     ];
     for (name, lines) in fields {
         for (index, line) in lines.iter().enumerate() {

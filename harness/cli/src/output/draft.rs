@@ -19,7 +19,10 @@ impl<'a> Draft<'a> {
             return Err(io::Error::other("it is not a regular file"));
         }
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Ok(Self { path, temporary: tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)? })
+        Ok(Self {
+            path,
+            temporary: tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?,
+        })
     }
 
     pub fn file(&mut self) -> &mut File {

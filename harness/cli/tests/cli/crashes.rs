@@ -49,7 +49,8 @@ fn an_abort_is_a_finding_and_ctrl_c_keeps_what_was_found() {
     let run = start(&place, "run --seed 1 --time 1h --jobs 1");
     let has_finding = |field: &str, value: serde_json::Value| {
         let exists = place.path("deltacheck-out/report.json").exists();
-        (exists && findings(&place.report("deltacheck-out")).iter().any(|finding| finding[field] == value)).then_some(())
+        (exists && findings(&place.report("deltacheck-out")).iter().any(|finding| finding[field] == value))
+            .then_some(())
     };
     // The known findings are reported once the campaign proper has begun.
     wait_for(|| has_finding("known", true.into()));
@@ -61,9 +62,15 @@ fn an_abort_is_a_finding_and_ctrl_c_keeps_what_was_found() {
     assert_ne!(first, last);
 
     assert!(signal(run.id().cast_signed(), libc::SIGINT));
-    Outcome::from(run.wait_with_output().unwrap()).expect(1, "Interrupted after").expect(1, "The engine ends its process");
+    Outcome::from(run.wait_with_output().unwrap())
+        .expect(1, "Interrupted after")
+        .expect(1, "The engine ends its process");
     let report = place.report("deltacheck-out");
     assert!(report["interrupted"] == true && findings(&report).len() > 1);
-    assert!(findings(&report).iter().all(|finding| place.path("deltacheck-out").join(finding["case"].as_str().unwrap()).exists()));
+    assert!(
+        findings(&report)
+            .iter()
+            .all(|finding| place.path("deltacheck-out").join(finding["case"].as_str().unwrap()).exists())
+    );
     assert!(!signal(last, 0), "a worker is left behind");
 }

@@ -30,7 +30,13 @@ impl From<std::process::Output> for Outcome {
 impl Outcome {
     #[track_caller]
     fn expect(&self, status: i32, text: &str) -> &Self {
-        assert!(self.status == status && (self.stdout.contains(text) || self.stderr.contains(text)), "{}\n{}\n{}", self.status, self.stdout, self.stderr);
+        assert!(
+            self.status == status && (self.stdout.contains(text) || self.stderr.contains(text)),
+            "{}\n{}\n{}",
+            self.status,
+            self.stdout,
+            self.stderr
+        );
         self
     }
 }
@@ -67,5 +73,6 @@ fn findings(report: &Value) -> &Vec<Value> {
     report["findings"].as_array().unwrap()
 }
 
-const NAN_BUG: &str = "CREATE TABLE t (x DOUBLE); INSERT INTO t VALUES (1.0), (CAST('NaN' AS DOUBLE)); DELETE FROM t WHERE x <= 5";
+const NAN_BUG: &str =
+    "CREATE TABLE t (x DOUBLE); INSERT INTO t VALUES (1.0), (CAST('NaN' AS DOUBLE)); DELETE FROM t WHERE x <= 5";
 const PASSING: &str = "CREATE TABLE t (k INT); INSERT INTO t VALUES (1)";

@@ -8,7 +8,10 @@ fn the_status_says_whether_anything_is_new() {
     place.write("divergent.sql", "CREATE TABLE t (k INT); OPTIMIZE t WHERE k = 1");
     place.call("replay passing.sql").expect(0, "passes   passing.sql");
     place.call("replay nan.sql").expect(0, "Known as nan-outside-statistics");
-    place.call("replay passing.sql nan.sql --no-known").expect(1, "  > DELETE FROM t WHERE x <= 5;").expect(1, "missing     NaN");
+    place
+        .call("replay passing.sql nan.sql --no-known")
+        .expect(1, "  > DELETE FROM t WHERE x <= 5;")
+        .expect(1, "missing     NaN");
     place.call("replay divergent.sql --no-known").expect(0, "divergence");
     place.call("replay divergent.sql --no-known --strict").expect(1, "divergence");
     assert!(!place.path("deltacheck-out").exists());
@@ -29,7 +32,10 @@ fn a_malformed_case_gets_its_line_column_and_cause() {
 fn a_step_that_the_model_cannot_judge_is_never_called_passed() {
     let place = Place::new();
     place.write("vague.sql", "CREATE TABLE t (k INT); DELETE FROM t WHERE k = '1'");
-    place.call("replay vague.sql").expect(0, "partial").expect(0, "step 2 is skipped: SQL dialects differ on INT beside STRING");
+    place
+        .call("replay vague.sql")
+        .expect(0, "partial")
+        .expect(0, "step 2 is skipped: SQL dialects differ on INT beside STRING");
 }
 
 #[test]

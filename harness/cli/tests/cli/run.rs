@@ -5,7 +5,7 @@ use crate::{PASSING, Place, findings};
 #[test]
 fn a_run_with_the_shipped_known_findings_is_green_and_meets_them_all() {
     let place = Place::new();
-    place.call("run --seed 1 --cases 30").expect(0, "Known findings, still there:").expect(0, "changed rows");
+    place.call("run --seed 1 --cases 30 --store folder").expect(0, "Known findings, still there:").expect(0, "changed rows");
     let report = place.report("deltacheck-out");
     assert_eq!((&report["format"], &report["seed"], &report["cases"]), (&1.into(), &1.into(), &30.into()));
     assert_eq!(report["gone"].as_array().unwrap().len(), 0);
@@ -18,11 +18,14 @@ fn a_run_with_the_shipped_known_findings_is_green_and_meets_them_all() {
 fn real_bugs_are_found_and_replay_whatever_the_number_of_workers() {
     let place = Place::new();
     let [one, three] = ["1", "3"].map(|jobs| {
-        place.call(&format!("run --seed 1 --cases 40 --no-known --jobs {jobs} --out {jobs}")).expect(1, "Replay:  deltacheck replay");
+        place
+            .call(&format!("run --seed 1 --cases 40 --no-known --jobs {jobs} --out {jobs}"))
+            .expect(1, "Replay:  deltacheck replay");
         place.report(jobs)
     });
     assert_eq!((&one["case_digest"], &one["cases"]), (&three["case_digest"], &three["cases"]));
-    let fingerprints = |report| findings(report).iter().map(|each| each["fingerprint"].to_string()).collect::<BTreeSet<_>>();
+    let fingerprints =
+        |report| findings(report).iter().map(|each| each["fingerprint"].to_string()).collect::<BTreeSet<_>>();
     assert_eq!(fingerprints(&one), fingerprints(&three));
 
     for finding in findings(&one).iter().filter(|finding| finding["severity"] == "violation") {

@@ -10,12 +10,15 @@ use crate::Place;
 
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { contents(&path) } else { [(path.clone(), fs::read(path).unwrap())].into() }).collect()
+    paths
+        .flat_map(|path| if path.is_dir() { contents(&path) } else { [(path.clone(), fs::read(path).unwrap())].into() })
+        .collect()
 }
 
 /// A copy of a golden table, as `t`.
 fn with_table() -> Place {
-    let (place, golden) = (Place::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../golden-tables/tables/delta-rs/change-feed"));
+    let (place, golden) =
+        (Place::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../golden-tables/tables/delta-rs/change-feed"));
     for (path, bytes) in contents(&golden) {
         let copy = place.path("t").join(path.strip_prefix(&golden).unwrap());
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
@@ -46,7 +49,8 @@ fn a_sound_table_passes_and_is_not_touched() {
 fn a_missing_file_is_a_violation_only_while_it_is_live() {
     let place = with_table();
     let file = |version: u64| {
-        let summary: Value = serde_json::from_str(&place.call(&format!("show t --json --version {version}")).stdout).unwrap();
+        let summary: Value =
+            serde_json::from_str(&place.call(&format!("show t --json --version {version}")).stdout).unwrap();
         place.path("t").join(summary["files"][0]["path"].as_str().unwrap())
     };
     fs::remove_file(file(1)).unwrap();
@@ -80,7 +84,9 @@ fn an_unknown_feature_is_refused_by_name() {
 fn no_table_is_bad_input() {
     let place = with_table();
     place.write("file", "");
-    for arguments in ["check .", "check missing", "check file", "check ftp://localhost/t", "show missing", "show t --version 6"] {
+    for arguments in
+        ["check .", "check missing", "check file", "check ftp://localhost/t", "show missing", "show t --version 6"]
+    {
         place.call(arguments).expect(2, "error: ");
     }
 }

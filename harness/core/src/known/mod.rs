@@ -35,6 +35,8 @@ pub struct KnownFinding {
     #[serde(default)]
     pub breaks: String,
     pub upstream: Option<String>,
+        /// The one kind of store, `memory` or `folder`, on which it shows.
+    pub store: Option<String>,
     /// Its case does not fail every time.
     #[serde(default)]
     pub flaky: bool,
@@ -107,7 +109,10 @@ impl KnownFinding {
         if let Some(word) = self.triggers.iter().find_map(Trigger::stranger) {
             return Some(format!("`{word}` is not a fact of a step in `step`, nor of a column in `column`"));
         }
-        if self.harmless && self.severity == Severity::Violation {
+        if self.store.as_deref().is_some_and(|store| !["memory", "folder"].contains(&store)) {
+return Some("its store is neither `memory` nor `folder`".to_owned());
+}
+if self.harmless && self.severity == Severity::Violation {
             return Some("a violation cannot be harmless".to_owned());
         }
         match Facts::of(&self.case, FloatOrder::default()) {

@@ -29,7 +29,13 @@ struct Faulty {
 
 impl Faulty {
     fn commit(&self, version: u64) -> PathBuf {
-        std::fs::read_dir(&self.parent).unwrap().next().unwrap().unwrap().path().join(format!("_delta_log/{version:020}.json"))
+        std::fs::read_dir(&self.parent)
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path()
+            .join(format!("_delta_log/{version:020}.json"))
     }
 }
 
@@ -48,7 +54,9 @@ impl Engine for Faulty {
 
     fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError> {
         let mut request = request.clone();
-        if let (Request::Append(batch), Fault::WriterDropsRow | Fault::WriterDropsRowAndHidesIt) = (&mut request, self.fault) {
+        if let (Request::Append(batch), Fault::WriterDropsRow | Fault::WriterDropsRowAndHidesIt) =
+            (&mut request, self.fault)
+        {
             self.hidden.extend(batch.rows.pop());
         }
         self.engine.write(writer, &request)?;
@@ -81,9 +89,12 @@ impl Engine for Faulty {
 }
 
 fn failures(engine: &mut dyn Engine, sql: &str) -> Vec<String> {
-    let run = Runner::new(engine, &Known::default()).execute(&Case::from_bytes(sql.as_bytes()).unwrap(), false).unwrap();
+    let run =
+        Runner::new(engine, &Known::default()).execute(&Case::from_bytes(sql.as_bytes()).unwrap(), false).unwrap();
     assert_eq!(run.skipped, []);
-    let named = |failure: deltacheck_core::Failure| format!("{} {} {:?}", failure.signature.check, failure.signature.rule, failure.blame);
+    let named = |failure: deltacheck_core::Failure| {
+        format!("{} {} {:?}", failure.signature.check, failure.signature.rule, failure.blame)
+    };
     run.failures.into_iter().map(named).collect()
 }
 
@@ -97,7 +108,10 @@ fn three_views_give_the_blame() {
         (Fault::WriterDropsRowAndHidesIt, Some("snapshot rows Writer")),
         (Fault::ReaderDropsRow, Some("snapshot rows Reader")),
         (Fault::FilterDropsRow, Some("filtered-read rows Reader")),
-        (Fault::LogHas(r#"\"maxValues\":{\"k\":2}"#, r#"\"maxValues\":{\"k\":1}"#), Some("protocol stats.bounds-hold Writer")),
+        (
+            Fault::LogHas(r#"\"maxValues\":{\"k\":2}"#, r#"\"maxValues\":{\"k\":1}"#),
+            Some("protocol stats.bounds-hold Writer"),
+        ),
         (Fault::DeletesFirstCommit, Some("outcome fails Writer")),
     ] {
         let parent = tempfile::tempdir().unwrap();

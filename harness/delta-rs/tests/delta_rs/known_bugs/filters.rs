@@ -31,7 +31,10 @@ async fn date_meets_timestamp_in_nanoseconds() {
 #[tokio::test(flavor = "multi_thread")]
 async fn in_lists_folded_past_null() {
     // Right: no row, since the predicate is NULL.
-    assert_eq!(matching(&filled(&["k integer"], "(NULL)").await, "NOT (k IN (1) AND k IN (0))").await.unwrap(), ["NULL"]);
+    assert_eq!(
+        matching(&filled(&["k integer"], "(NULL)").await, "NOT (k IN (1) AND k IN (0))").await.unwrap(),
+        ["NULL"]
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]

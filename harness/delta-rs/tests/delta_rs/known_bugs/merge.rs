@@ -9,7 +9,9 @@ async fn ambiguous_merge_accepted() {
 #[tokio::test(flavor = "multi_thread")]
 async fn unreachable_clause_accepted() {
     let merge = merge(&filled(&["k integer"], "(0)").await, "(0)", "t.k = s.k").await;
-    assert!(merge.when_matched_delete(|delete| delete).unwrap().when_matched_delete(|delete| delete).unwrap().await.is_ok());
+    assert!(
+        merge.when_matched_delete(|delete| delete).unwrap().when_matched_delete(|delete| delete).unwrap().await.is_ok()
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]

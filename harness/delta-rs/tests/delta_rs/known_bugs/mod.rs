@@ -10,7 +10,13 @@ mod writes;
 
 #[test]
 fn every_known_finding_has_its_test() {
-    let tests = [include_str!("concurrency.rs"), include_str!("filters.rs"), include_str!("merge.rs"), include_str!("writes.rs")].concat();
+    let tests = [
+        include_str!("concurrency.rs"),
+        include_str!("filters.rs"),
+        include_str!("merge.rs"),
+        include_str!("writes.rs"),
+    ]
+    .concat();
     let known = deltacheck_core::Known::parse(include_str!("../../../../../specs/known/delta-rs.toml")).unwrap();
     for finding in &known.findings {
         assert!(tests.contains(&format!("async fn {}()", finding.id.replace('-', "_"))), "{}", finding.id);

@@ -33,9 +33,10 @@ pub async fn create(items: &[&str]) -> DeltaTable {
 /// `rows` is a VALUES list, in the table's columns and types.
 pub async fn frame(table: &DeltaTable, rows: &str) -> DataFrame {
     let schema = table.snapshot().unwrap().snapshot().arrow_schema();
-    let typed = schema.fields().iter().enumerate().map(|(place, field)| {
-        format!("arrow_cast(column{}, '{}') AS {}", place + 1, field.data_type(), field.name())
-    });
+    let typed =
+        schema.fields().iter().enumerate().map(|(place, field)| {
+            format!("arrow_cast(column{}, '{}') AS {}", place + 1, field.data_type(), field.name())
+        });
     let sql = format!("SELECT {} FROM (VALUES {rows})", typed.collect::<Vec<_>>().join(", "));
     create_session().into_inner().sql(&sql).await.unwrap()
 }
@@ -71,10 +72,14 @@ pub async fn update(table: &DeltaTable, column: &str, value: &str) -> DeltaResul
 pub fn shown(batches: &[RecordBatch]) -> Vec<String> {
     let options = FormatOptions::default().with_null("NULL");
     let row = |batch: &RecordBatch, index: usize| {
-        let cells = batch.columns().iter().map(|array| ArrayFormatter::try_new(array, &options).unwrap().value(index).to_string());
+        let cells = batch
+            .columns()
+            .iter()
+            .map(|array| ArrayFormatter::try_new(array, &options).unwrap().value(index).to_string());
         cells.collect::<Vec<_>>().join(",")
     };
-    let mut rows: Vec<String> = batches.iter().flat_map(|batch| (0..batch.num_rows()).map(move |index| row(batch, index))).collect();
+    let mut rows: Vec<String> =
+        batches.iter().flat_map(|batch| (0..batch.num_rows()).map(move |index| row(batch, index))).collect();
     rows.sort();
     rows
 }

@@ -1,4 +1,7 @@
+use std::sync::Arc;
+
 use deltalake::DeltaTable;
+use deltalake::arrow::array::{ArrayRef, Int32Array, RecordBatch};
 use deltalake::kernel::DataType;
 use deltalake::logstore::object_store::{ObjectStoreExt, path::Path};
 use deltalake::parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
@@ -52,7 +55,10 @@ async fn replace_where_never_true() {
 #[tokio::test(flavor = "multi_thread")]
 async fn replace_where_coalesce_partition() {
     let table = filled(&["k integer", "p integer required partition"], "(1, 1)").await;
-    let table = overwrite(&table, "(2, 2)").await.with_replace_where("COALESCE(p, 0) = 2").await.unwrap();
+    let column = |name| (name, Arc::new(Int32Array::from(vec![2])) as ArrayRef, true);
+let nullable = RecordBatch::try_from_iter_with_nullable([column("k"), column("p")]).unwrap();
+let replace = table.write([nullable]).with_save_mode(SaveMode::Overwrite).with_replace_where("COALESCE(p, 0) = 2");
+let table = replace.await.unwrap();
     // Right: (1, 1) stays.
     assert_eq!(rows(&table).await, ["2,2"]);
 }
@@ -73,7 +79,10 @@ async fn update_writes_wider_type() {
     let table = update(&filled(&["k integer"], "(1)").await, "k", "COALESCE(k, 0.5)").await.unwrap();
     let file = table.object_store().get(&Path::from(added(&table).await.path)).await.unwrap().bytes().await.unwrap();
     // Right: Int32.
-    assert_eq!(ParquetRecordBatchReaderBuilder::try_new(file).unwrap().schema().field(0).data_type().to_string(), "Float64");
+    assert_eq!(
+        ParquetRecordBatchReaderBuilder::try_new(file).unwrap().schema().field(0).data_type().to_string(),
+        "Float64"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -81,7 +90,7 @@ async fn change_feed_images_cancel() {
     let table = update(&filled(&["k integer", CHANGE_FEED], "(0), (1)").await, "k", "0").await.unwrap();
     let session = deltalake::delta_datafusion::create_session().into_inner();
     let feed = deltalake::delta_datafusion::DeltaCdfTableProvider::try_new(table.scan_cdf().with_starting_version(2));
-    session.register_table("feed", std::sync::Arc::new(feed.unwrap())).unwrap();
+    session.register_table("feed", Arc::new(feed.unwrap())).unwrap();
     let changes = session.sql("SELECT k, _change_type FROM feed").await.unwrap().collect().await.unwrap();
     // Right: a post-image of 0 as well.
     assert_eq!(shown(&changes), ["1,update_preimage"]);
@@ -97,4 +106,16 @@ async fn maximum_ignores_nan() {
 async fn loose_bounds() {
     let statistics = added(&filled(&["s string"], &format!("('{}')", "a".repeat(65))).await).await.stats.unwrap();
     assert!(statistics.contains("aab\"") && !statistics.contains("tightBounds"), "{statistics}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn long_partition_folder_panics() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = DeltaTable::try_from_url(url::Url::from_directory_path(folder.path()).unwrap()).await.unwrap();
+    let create = table.create().with_column("k", DataType::INTEGER, true, None);
+    let table = create.with_column("p", DataType::DOUBLE, true, None).with_partition_columns(["p"]).await.unwrap();
+    let write = tokio::spawn(async move { append(&table, "(1, 1e300)").await.map(drop) });
+    // A panic on one of its own tasks arrives as an error.
+    let outcome = format!("{:?}", write.await);
+    assert!(outcome.contains("Already shut down"), "{outcome}");
 }
