@@ -102,6 +102,12 @@ fn check_remove(remove: &Remove, live: Option<&Add>, out: &mut Findings) {
             format!("{path} is removed with size {stated}, and was added with {actual}"),
         );
     }
+    if remove.deletion_vector != add.deletion_vector {
+        out.breach(
+            "file.remove-matches-add",
+            format!("{path} is removed with another size or cardinality of its deletion vector"),
+        );
+    }
     if let Some((stated, actual)) = remove.partition_values.as_ref().zip(add.partition_values.as_ref())
         && stated.filled() != actual.filled()
     {

@@ -88,6 +88,13 @@ pub const CASES: &[Case] = &[
     ("file.remove-names-live-file", |broken| with_remove(|it| it.path = pick(broken, "b.parquet", "a.parquet").into())),
     ("file.remove-same-spelling", |broken| with_remove(|it| it.path = pick(broken, "%61.parquet", "a.parquet").into())),
     ("file.remove-matches-add", |broken| with_remove(|it| it.size = pick(broken, Some(1), it.size))),
+    ("file.remove-matches-add", |broken| {
+        let mut table = with_vectors();
+        let add = table.delete_rows(&table.data_file("a.parquet", &ints(&[1, 2])), &[0], VectorStorage::Inline);
+        let mut remove = add.removal(0);
+        remove.deletion_vector.as_mut().unwrap().cardinality += i64::from(broken);
+        then(then(table, [add.into()]), [remove.into()])
+    }),
     ("file.remove-same-partition", |broken| {
         with_remove(|it| it.partition_values = Some(broken.then_some(("p", "1")).into_iter().collect()))
     }),
