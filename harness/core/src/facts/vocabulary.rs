@@ -13,7 +13,7 @@ const OF_A_STEP: &[&str] = &[
     "clause-condition", "star", "rows-collide",
 ];
 const OF_A_COLUMN: &[&str] =
-    &["partition", "not-null", "name:upper", "name:odd", "filtered", "joined", "assigned", "computed", "listed"];
+    &["partition", "not-null", "name:upper", "name:odd", "filtered", "filtered-twice",  "joined", "assigned", "computed", "listed"];
 #[rustfmt::skip]
 const OPERATORS: &[&str] = &[
     "null", "not", "and", "or", "equal", "not-equal", "null-safe", "range", "arithmetic", "is-null", "in", "not-in",

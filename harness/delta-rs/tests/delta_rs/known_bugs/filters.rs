@@ -69,3 +69,10 @@ async fn optimize_data_filter() {
     let filter = [("k", deltalake::FilterOp::Eq, deltalake::FilterValue::Scalar("0"))];
     assert!(filled(&["k integer"], "(0)").await.optimize().with_filters(&filter).await.is_ok());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn in_lists_intersected_by_type() {
+    let table = filled(&["x double"], "(1.5)").await;
+    // Right: the row goes.
+    assert_eq!(rows(&delete(&table, "x IN (CAST(1.5 AS FLOAT)) AND x IN (1.5)").await.unwrap()).await, ["1.5"]);
+}
