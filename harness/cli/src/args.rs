@@ -134,7 +134,7 @@ pub struct EngineArgs {
     /// Where the tables live
     #[arg(long, value_enum, default_value_t = StoreKind::Memory)]
     pub store: StoreKind,
-    /// A step that takes longer is a hang
+    /// A call of the engine that takes longer is a hang
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
     pub step_timeout: Duration,
     /// A worker that takes more, in MiB, has run away
@@ -166,6 +166,7 @@ pub struct GateArgs {
 pub struct WorkerArgs {
     pub engine: String,
     pub memory_limit: u64,
+    pub timeout_millis: u64,
     pub folder: Option<PathBuf>,
 }
 

@@ -45,7 +45,9 @@ fn excerpt(text: &str, error: &CaseError) -> String {
 /// The known findings that apply to this engine on this store.
 pub fn known(gate: &GateArgs, engine: &EngineName, store: StoreKind) -> Result<Known> {
     let mut known = all_known(gate, engine)?;
-    known.findings.retain(|entry| entry.store.as_ref().is_none_or(|only| StoreKind::from_str(only, false) == Ok(store)));
+    known
+        .findings
+        .retain(|entry| entry.store.as_ref().is_none_or(|only| StoreKind::from_str(only, false) == Ok(store)));
     Ok(known)
 }
 

@@ -61,8 +61,8 @@ pub struct Failure {
     pub blame: Blame,
     /// Counted from 0.
     pub step: usize,
-    /// Of each step up to the one that fails, as they were on this engine.
-    pub facts: Vec<Facts>,
+    /// Of the step that fails, as they were on this engine.
+    pub facts: Facts,
     /// Where a read that the checks made up has failed: the case, ending with that read as a step of its own.
     pub witness: Option<Case>,
 }
@@ -83,7 +83,7 @@ impl Failure {
             detail: String::new(),
             blame: Blame::Unknown,
             step: 0,
-            facts: Vec::new(),
+            facts: Facts::default(),
             witness: None,
         }
     }
@@ -110,7 +110,7 @@ impl Failure {
     }
 
     /// Places the failure at a step of `case`.
-    pub(crate) fn at(mut self, case: &Case, step: usize, facts: Vec<Facts>) -> Self {
+    pub(crate) fn at(mut self, case: &Case, step: usize, facts: Facts) -> Self {
         (self.step, self.facts) = (step, facts);
         let failing = self.witness.as_ref().map_or(case.steps.get(step), |witness| witness.steps.last());
         failing.map_or("", |step| step.action.name()).clone_into(&mut self.signature.operation);

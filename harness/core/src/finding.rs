@@ -3,7 +3,7 @@
 use deltacheck_model::FloatOrder;
 
 use crate::case::Case;
-use crate::facts::Facts;
+
 use crate::failure::Failure;
 use crate::fingerprint::{digest, fingerprint, needs};
 use crate::known::{Known, KnownFinding};
@@ -19,8 +19,7 @@ pub struct Finding {
     /// It ends with the step that fails.
     pub case: Case,
     pub failure: Failure,
-    /// Of the step that fails.
-    pub facts: Facts,
+
     /// The entry that explains it.
     pub known: Option<KnownFinding>,
     /// The steps of the case in which it was first seen.
@@ -38,9 +37,9 @@ impl Finding {
         let case =
             witness.unwrap_or_else(|| Case { steps: case.steps.iter().take(failure.step + 1).cloned().collect() });
         failure.step = case.steps.len() - 1;
-        let facts = failure.facts.last().cloned().unwrap_or_default();
-        let fingerprint = fingerprint(&failure.signature, &facts);
-        Self { fingerprint, case, failure, facts, known: None, original_steps, flaky: false }
+
+        let fingerprint = fingerprint(&failure.signature, &failure.facts);
+        Self { fingerprint, case, failure, known: None, original_steps, flaky: false }
     }
 
     /// Shrinks the case until no part of it can go, or until `stop` says so.
@@ -55,13 +54,14 @@ impl Finding {
         stop: &dyn Fn() -> bool,
     ) -> Result<Self, RunError> {
         let mut shrinker = Shrinker::new(executor, known, order, self.case, self.failure);
-        shrinker.shrink(stop)?;
+        let is_minimal = shrinker.shrink(stop)?;
         let mut flaky = false;
         for _ in 0..REPLAYS {
             flaky |= !stop() && !shrinker.replays()?;
         }
         let shrunk = Self::unshrunk(&shrinker.case, &shrinker.failure);
-        let entry = known.suspects(&shrunk.failure).first().filter(|_| !stop()).map(|entry| (*entry).clone());
+        let entry =
+            known.suspects(&shrunk.failure).into_iter().find(|entry| is_minimal && (entry.flaky || !flaky)).cloned();
         let finding = Self { original_steps: self.original_steps, flaky, ..shrunk };
         Ok(entry.into_iter().fold(finding, Self::explained_by))
     }
@@ -72,7 +72,8 @@ impl Finding {
 
     /// Whether `other`, not yet shrunk, fails in the same way and has all that this one needs.
     pub fn accounts_for(&self, other: &Self) -> bool {
-        self.failure.signature == other.failure.signature && needs(&self.facts).is_subset(&needs(&other.facts))
+        self.failure.signature == other.failure.signature
+            && needs(&self.failure.facts).is_subset(&needs(&other.failure.facts))
     }
 
     pub fn title(&self) -> &str {

@@ -1,14 +1,24 @@
 //! Stands between the runner and an engine: times each call, and turns a panic into an error.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::engine::{Engine, EngineError, ErrorClass};
 
-static IN_ENGINE: AtomicBool = AtomicBool::new(false);
+static CALL_START: Mutex<Option<Instant>> = Mutex::new(None);
 static FIRST_PANIC: Mutex<Option<String>> = Mutex::new(None);
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// How long the engine has been in its present call, in a process that runs one engine at a time. Another thread can
+/// tell a hang by it, without counting the time that the model takes.
+pub fn time_in_engine() -> Option<Duration> {
+    lock(&CALL_START).map(|start| start.elapsed())
+}
 
 /// Also catches panics on an engine's other threads, which can reach the caller as plain errors or not at all.
 ///
@@ -16,13 +26,13 @@ static FIRST_PANIC: Mutex<Option<String>> = Mutex::new(None);
 pub fn watch_panics() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        if !IN_ENGINE.load(Ordering::SeqCst) {
+        if time_in_engine().is_none() {
             return report(info);
         }
         // The folders above a crate differ from one machine to the next.
         let file = info.location().map(|place| format!("{}:{}", within_crate(place.file()), place.line()));
         let message = format!("{}\nat {}", info.payload_as_str().unwrap_or("no message"), file.unwrap_or_default());
-        FIRST_PANIC.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(message);
+        lock(&FIRST_PANIC).get_or_insert(message);
     }));
 }
 
@@ -43,11 +53,11 @@ impl<'a> Guard<'a> {
 
     pub fn call<T>(&mut self, call: impl FnOnce(&mut dyn Engine) -> Result<T, EngineError>) -> Result<T, EngineError> {
         let start = Instant::now();
-        IN_ENGINE.store(true, Ordering::SeqCst);
+        *lock(&CALL_START) = Some(start);
         let result = panic::catch_unwind(AssertUnwindSafe(|| call(self.engine)));
-        IN_ENGINE.store(false, Ordering::SeqCst);
+        *lock(&CALL_START) = None;
         self.spent += start.elapsed();
-        if let Some(message) = FIRST_PANIC.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(message) = lock(&FIRST_PANIC).take() {
             return Err(EngineError::new(ErrorClass::Panic, message));
         }
         result.unwrap_or_else(|payload| {

@@ -27,7 +27,7 @@ pub use facts::Facts;
 pub use failure::{Blame, Failure, Severity, Signature};
 pub use finding::Finding;
 pub use generate::{Generator, Profile};
-pub use guard::watch_panics;
+pub use guard::{time_in_engine, watch_panics};
 pub use known::{Known, KnownError, KnownFinding};
 pub use runner::{Executor, Run, RunError, Runner};
 pub use tally::{Counts, Tally};

@@ -31,7 +31,7 @@ pub struct Run {
 impl Run {
     /// The run of a case whose engine took its process down at `step`.
     pub fn crashed(case: &Case, step: usize, failure: Failure, order: FloatOrder) -> Self {
-        let facts = Facts::of(case, order).into_iter().flatten().take(step + 1).collect();
+        let facts = Facts::of(case, order).into_iter().flatten().nth(step).unwrap_or_default();
         let mut run = Self { failures: vec![failure.at(case, step, facts)], ..Self::default() };
         case.steps.iter().take(step + 1).for_each(|step| run.tally.of(step.action.name()).ran += 1);
         run
@@ -44,9 +44,7 @@ impl Run {
         failures.sort_by_key(|failure| failure.witness.is_some());
         let mut findings: Vec<Finding> = Vec::new();
         for finding in failures.into_iter().map(|failure| Finding::unshrunk(case, failure)) {
-            let mut harmless = known.findings.iter().filter(|entry| entry.harmless);
-            let entry =
-                harmless.find(|entry| entry.shows_as(&finding.failure) && entry.is_triggered_by(&finding.facts));
+            let entry = known.suspects(&finding.failure).into_iter().find(|entry| entry.harmless);
             let finding = entry.cloned().into_iter().fold(finding, Finding::explained_by);
             let repeats = |other: &Finding| {
                 other.failure.signature == finding.failure.signature && other.known.is_some() == finding.known.is_some()

@@ -26,6 +26,8 @@ struct Search<'a> {
     /// Each with the count of those before it, in commit order, that its snapshot held.
     transactions: Vec<(&'a Operation, usize)>,
     goal: &'a [Row],
+    /// Keeps to the order of the commits, except that any may pass a blind append.
+    passes_only_appends: bool,
     budget: usize,
     complete: bool,
 }
@@ -54,11 +56,22 @@ impl History {
         }
         let committed = self.commits[base + 1..].iter().map(|commit| (&commit.operation, commit.snapshot - base));
         let transactions = committed.chain([(operation, snapshot - base)]).collect();
-        let mut search = Search { history: self, transactions, goal: rows, budget: BUDGET, complete: true };
-        let found = search.reaches_goal(self.table(base), &mut vec![false; search.transactions.len()]);
-        let passes_an_append = self.since(snapshot).any(|other| matches!(other, Operation::Append(_)));
-        match found {
-            true if passes_an_append && latest.definition.is_write_serializable() => Explanation::Allowed,
+        let mut search = Search {
+            history: self,
+            transactions,
+            goal: rows,
+            passes_only_appends: true,
+            budget: BUDGET,
+            complete: true,
+        };
+        let found = |search: &mut Search<'_>| {
+            search.reaches_goal(self.table(base), &mut vec![false; search.transactions.len()])
+        };
+        if latest.definition.is_write_serializable() && found(&mut search) {
+            return Explanation::Allowed;
+        }
+        search.passes_only_appends = false;
+        match found(&mut search) {
             true => Explanation::OtherOrder,
             false if search.complete => Explanation::Impossible,
             false => Explanation::Unknown,
@@ -73,7 +86,11 @@ impl Search<'_> {
         }
         for index in 0..done.len() {
             let (operation, seen) = self.transactions[index];
-            if done[index] || !done[..seen].iter().all(|done| *done) {
+            let is_out_of_the_way = |(done, (earlier, _)): (&bool, &(&Operation, usize))| {
+                *done || (self.passes_only_appends && matches!(earlier, Operation::Append(_)))
+            };
+            let before = if self.passes_only_appends { index } else { seen };
+            if done[index] || !done[..before].iter().zip(&self.transactions).all(is_out_of_the_way) {
                 continue;
             }
             self.budget = self.budget.saturating_sub(1);

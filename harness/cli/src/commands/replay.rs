@@ -7,7 +7,7 @@ use deltacheck_core::{Executor, Finding};
 use super::gate;
 use crate::args::{EngineArgs, GateArgs, ReplayArgs, ShrinkArgs};
 use crate::campaign::{self, Ledger};
-use crate::exit::{Result, Status};
+use crate::exit::{Error, Result, Status};
 use crate::output::{Report, print_results, say};
 use crate::worker::Launcher;
 use crate::{inputs, interrupt};
@@ -37,8 +37,11 @@ fn run_files(
     let mut ledger = Ledger::new();
     report.write(&ledger)?;
 
-    for (index, (path, case)) in (0..).zip(paths.iter().zip(&cases)).take_while(|_| !interrupt::asked()) {
+    for (index, (path, case)) in (0..).zip(paths.iter().zip(&cases)) {
         let run = worker.execute(case, true)?;
+        if interrupt::asked() {
+            break;
+        }
         ledger.count_case(case, &run);
         let mut findings: Vec<Finding> = Vec::new();
         for finding in run.findings(case, &known) {
@@ -66,5 +69,8 @@ fn run_files(
     }
     print_results(&ledger, &report, false);
     report.write(&ledger)?;
-    gate::status(&ledger, gate)
+    match gate::status(&ledger, gate)? {
+        Status::NothingNew if ledger.cases < cases.len() as u64 => Err(Error::not_done("not every case was run")),
+        status => Ok(status),
+    }
 }

@@ -4,11 +4,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError};
 
-use deltacheck_core::{Executor, Finding, Generator, Known};
+use deltacheck_core::{Executor, Generator, Known};
 
 use super::gate;
 use crate::args::RunArgs;
-use crate::campaign::{Agenda, Budget, Campaign, Ledger};
+use crate::campaign::{self, Agenda, Budget, Campaign, Ledger};
 use crate::exit::{Error, Result, Status};
 use crate::output::{Progress, Report, print_results};
 use crate::worker::{Launcher, Worker};
@@ -50,14 +50,19 @@ pub fn run(args: &RunArgs) -> Result<Status> {
 
 /// An entry's own case alone decides whether its bug is still there. If it is gone, it is no longer stepped around.
 fn replay_known(worker: &mut Worker, known: &mut Known, ledger: &mut Ledger) -> Result<()> {
+    let listed = known.clone();
     for entry in std::mem::take(&mut known.findings) {
         let run = worker.execute(&entry.case, false)?;
-        let failure = run.failures.iter().find(|failure| entry.shows_as(failure));
-        if let Some(failure) = failure {
-            let finding = Finding::unshrunk(&entry.case, failure).explained_by(entry.clone());
-            ledger.add(ledger.sighting(finding, 0));
+        let (its_own, others): (Vec<_>, Vec<_>) =
+            run.findings(&entry.case, &listed).into_iter().partition(|finding| entry.shows_as(&finding.failure));
+        let stays = !its_own.is_empty() || entry.flaky || interrupt::asked();
+        for finding in its_own.into_iter().take(1) {
+            ledger.add(ledger.sighting(finding.explained_by(entry.clone()), 0));
         }
-        let stays = failure.is_some() || entry.flaky || interrupt::asked();
+        // Its case may have come to fail in another way.
+        for finding in others.into_iter().filter(|finding| finding.known.is_none()) {
+            ledger.add(ledger.sighting(campaign::shrink(finding, worker, &listed)?, 0));
+        }
         if stays { &mut known.findings } else { &mut ledger.gone }.push(entry);
     }
     Ok(())

@@ -114,7 +114,7 @@ fn finding_json(listed: &Listed) -> Value {
         "hits": listed.hits,
         "first_seen_seconds": rounded(listed.first_seen_seconds),
         "detail": finding.failure.detail,
-        "facts": finding.facts,
+        "facts": finding.failure.facts,
     })
 }
 

@@ -21,6 +21,7 @@ enum Answer {
     Ready(EngineInfo),
     Step(usize),
     OutOfMemory,
+    Hang,
     Done(Result<Run, RunError>),
 }
 

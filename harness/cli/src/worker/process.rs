@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use deltacheck_core::{Case, EngineInfo, Executor, Failure, Known, Run, RunError};
 use tempfile::TempDir;
@@ -64,24 +64,26 @@ impl Executor for Worker {
         let EngineArgs { step_timeout, memory_limit, .. } = self.launcher.args;
         let mut step = 0;
         let failure = loop {
-            match process.next_answer(step_timeout) {
+            match process.answers.recv_timeout(Duration::from_millis(500)) {
                 Ok(Answer::Step(next)) => step = next,
                 Ok(Answer::Done(run)) => {
                     self.process = Some(process);
                     return run;
                 }
-                Ok(_) => {
-                    let title = format!("The engine takes more than {memory_limit} MiB of memory");
-                    break Failure::new("crash", "memory", title);
-                }
-                Err(RecvTimeoutError::Timeout) if interrupt::asked() => return Ok(Run::default()),
-                Err(RecvTimeoutError::Timeout) => {
+                Ok(Answer::Hang) => {
                     break Failure::new(
                         "crash",
                         "hang",
                         format!("The engine does not finish a step in {step_timeout:?}"),
                     );
                 }
+                Ok(_) => {
+                    let title = format!("The engine takes more than {memory_limit} MiB of memory");
+                    break Failure::new("crash", "memory", title);
+                }
+                // Ctrl-C need not sit out a hang.
+                Err(RecvTimeoutError::Timeout) if interrupt::asked() => return Ok(Run::default()),
+                Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => match process.last_words() {
                     (Some(PANICKED), words) => return Err(RunError(format!("a bug in deltacheck: {words}\n\n{case}"))),
                     (_, words) => break Failure::new("crash", "abort", "The engine ends its process").detail(words),
@@ -117,6 +119,7 @@ impl Process {
             (launcher.args.store == StoreKind::Folder).then(|| TempDir::with_prefix("deltacheck-")).transpose()?;
         let mut child = Command::new(std::env::current_exe()?)
             .args(["worker", "--", &launcher.engine.name, &launcher.args.memory_limit.to_string()])
+            .arg(launcher.args.step_timeout.as_millis().to_string())
             .args(folder.as_ref().map(TempDir::path))
             // An engine would put a backtrace into its messages, and be slow to make each.
             .env("RUST_BACKTRACE", "0")
@@ -137,17 +140,6 @@ impl Process {
             lines.map_while(|line| serde_json::from_str(&line).ok()).try_for_each(|answer| sender.send(answer).ok())
         });
         Ok(Self { child, orders, answers, stderr: Some(thread::spawn(|| tail(stderr))), _folder: folder })
-    }
-
-    /// Waits in short spells, so that Ctrl-C need not sit out a hang.
-    fn next_answer(&self, timeout: Duration) -> std::result::Result<Answer, RecvTimeoutError> {
-        let start = Instant::now();
-        loop {
-            match self.answers.recv_timeout(timeout.min(Duration::from_millis(500))) {
-                Err(RecvTimeoutError::Timeout) if start.elapsed() < timeout && !interrupt::asked() => {}
-                answer => return answer,
-            }
-        }
     }
 
     /// Its exit code, if it has one, and a text of how it ended and what it printed last.

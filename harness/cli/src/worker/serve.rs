@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::os::unix::process::parent_id;
 use std::time::Duration;
 
-use deltacheck_core::{Executor, Known, Runner, watch_panics};
+use deltacheck_core::{Executor, Known, RunError, Runner, time_in_engine, watch_panics};
 
 use super::{Answer, Order, send};
 use crate::args::WorkerArgs;
@@ -18,13 +18,21 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
     watch_panics();
     let mut engine = engines::start(&args.engine, args.folder.clone())?;
     send(&mut answers, &Answer::Ready(engine.info())).map_err(Error::not_done)?;
-    watch_process(args.memory_limit, answers.try_clone().map_err(Error::not_done)?);
+    watch_process(
+        args.memory_limit,
+        Duration::from_millis(args.timeout_millis),
+        answers.try_clone().map_err(Error::not_done)?,
+    );
 
     let mut known = Known::default();
     for line in io::stdin().lock().lines() {
-        match serde_json::from_str(&line.map_err(Error::not_done)?).map_err(Error::not_done)? {
-            Order::Avoid(findings) => known = findings,
-            Order::Execute { case, probes } => {
+        match serde_json::from_str(&line.map_err(Error::not_done)?) {
+            Err(cause) => {
+                let error = RunError(format!("a bug in deltacheck: a worker cannot read its order: {cause}"));
+                send(&mut answers, &Answer::Done(Err(error))).map_err(Error::not_done)?;
+            }
+            Ok(Order::Avoid(findings)) => known = findings,
+            Ok(Order::Execute { case, probes }) => {
                 // If the supervisor has gone, the last `send` says so.
                 let on_step = |step| drop(send(&mut answers, &Answer::Step(step)));
                 let run = Runner::new(engine.as_mut(), &known).on_step(on_step).execute(&case, probes);
@@ -45,13 +53,14 @@ fn private_stdout() -> io::Result<File> {
     Ok(answers.into())
 }
 
-/// Ends the process if it outgrows its memory, or outlives its supervisor.
-fn watch_process(limit_mib: u64, mut answers: File) {
+/// Ends the process if it outgrows its memory, hangs in the engine, or outlives its supervisor.
+fn watch_process(limit_mib: u64, timeout: Duration, mut answers: File) {
     let supervisor = parent_id();
     std::thread::spawn(move || {
         while parent_id() == supervisor {
-            if peak_memory_mib() > limit_mib {
-                drop(send(&mut answers, &Answer::OutOfMemory));
+            let hang = time_in_engine().filter(|time| *time > timeout).map(|_| Answer::Hang);
+            if let Some(end) = hang.or((peak_memory_mib() > limit_mib).then_some(Answer::OutOfMemory)) {
+                drop(send(&mut answers, &end));
                 break;
             }
             std::thread::sleep(Duration::from_millis(50));

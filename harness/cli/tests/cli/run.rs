@@ -1,11 +1,14 @@
 use std::collections::BTreeSet;
 
-use crate::{PASSING, Place, findings};
+use crate::{NAN_BUG, PASSING, Place, findings};
 
 #[test]
 fn a_run_with_the_shipped_known_findings_is_green_and_meets_them_all() {
     let place = Place::new();
-    place.call("run --seed 1 --cases 30 --store folder").expect(0, "Known findings, still there:").expect(0, "changed rows");
+    place
+        .call("run --seed 1 --cases 30 --store folder")
+        .expect(0, "Known findings, still there:")
+        .expect(0, "changed rows");
     let report = place.report("deltacheck-out");
     assert_eq!((&report["format"], &report["seed"], &report["cases"]), (&1.into(), &1.into(), &30.into()));
     assert_eq!(report["gone"].as_array().unwrap().len(), 0);
@@ -62,6 +65,17 @@ fn an_entry_of_the_users_own_that_no_longer_fails_fails_the_run() {
     place.call("run --seed 1 --cases 2 --known mine.toml").expect(1, "fixed: Long gone");
     place.write("mine.toml", known + "flaky = true");
     place.call("run --seed 1 --cases 2 --known mine.toml").expect(0, "0 new findings");
+}
+
+#[test]
+fn an_entry_whose_case_fails_in_another_way_is_a_new_finding() {
+    let place = Place::new();
+    let entry = format!(
+        "format = 1\n[[finding]]\nid = 'other'\ntitle = 'A panic'\nseverity = 'violation'\nflaky = true\ncase = \"{NAN_BUG}\"\n\
+         signature = [{{ check = 'crash', rule = 'panic' }}]\ntrigger = [{{ step = ['delete'] }}]\n"
+    );
+    place.write("mine.toml", entry);
+    place.call("run --cases 1 --shard 2/2 --known mine.toml").expect(1, "DELETE loses a row");
 }
 
 #[test]

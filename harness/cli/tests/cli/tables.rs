@@ -72,6 +72,17 @@ fn a_table_that_cannot_load_is_a_violation_with_its_place() {
 }
 
 #[test]
+fn an_action_or_a_column_of_the_wrong_shape_is_a_violation() {
+    let place = with_table();
+    place.write(&commit(6), r#"{"txn":["app",1,2]}"#);
+    place.call("check t").expect(1, "expected an object");
+    let first = fs::read_to_string(place.path(commit(0))).unwrap();
+    let metadata = first.lines().find(|line| line.contains("metaData")).unwrap();
+    place.write(&commit(6), metadata.replace(r#"\"nullable\":true,"#, ""));
+    place.call("check t").expect(1, "column `v` has no `nullable`");
+}
+
+#[test]
 fn an_unknown_feature_is_refused_by_name() {
     let place = with_table();
     let features = r#""readerFeatures":["teleport"],"writerFeatures":["teleport","changeDataFeed","invariants"]"#;

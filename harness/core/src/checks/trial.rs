@@ -85,8 +85,8 @@ pub(crate) struct Trial<'a> {
     /// What made-up reads step around. `None` switches them off.
     probing: Option<&'a Known>,
     chronicle: Chronicle,
-    /// Of each step so far.
-    facts: Vec<Facts>,
+    /// Of the step in progress.
+    facts: Facts,
     pub run: Run,
 }
 
@@ -104,15 +104,14 @@ impl<'a> Trial<'a> {
             files: None,
             probing,
             chronicle: Chronicle::default(),
-            facts: Vec::new(),
+            facts: Facts::default(),
             run: Run::default(),
         }
     }
 
     pub fn begin_step(&mut self, index: usize) {
         self.index = index;
-        let facts = facts_of(&self.case.steps[index], &self.history, &mut self.chronicle);
-        self.facts.push(facts);
+        self.facts = facts_of(&self.case.steps[index], &self.history, &mut self.chronicle);
     }
 
     pub fn declares(&self, capability: Capability) -> bool {
@@ -207,7 +206,7 @@ impl<'a> Trial<'a> {
         if let Some(failure) = failure {
             witness.steps.push(step);
             let failure = Failure { witness: Some(witness), ..failure };
-            self.run.failures.push(failure.at(self.case, self.index, [&self.facts[..], &[facts]].concat()));
+            self.run.failures.push(failure.at(self.case, self.index, facts));
         }
         Ok(())
     }

@@ -37,8 +37,13 @@ pub(super) fn words(step: &Step, definition: &Definition, batch: Option<&Batch>,
         let joined = matches!(&step.action, Action::Write(Operation::Merge { on, .. }) if mentions(on, field));
         let roles = [
             (parts.predicates().any(|predicate| mentions(predicate, field)), "filtered"),
-            (parts.predicates().any(|predicate| predicate.columns().filter(|column| is_this(&column.name)).count() > 1), "filtered-twice"),
-(joined, "joined"),
+            (
+                parts
+                    .predicates()
+                    .any(|predicate| predicate.columns().filter(|column| is_this(&column.name)).count() > 1),
+                "filtered-twice",
+            ),
+            (joined, "joined"),
             (parts.assigned().any(|assignment| is_this(&assignment.column)), "assigned"),
             (parts.assigned().any(|assignment| mentions(&assignment.value, field)), "computed"),
             (parts.names.is_some_and(|names| names.iter().any(is_this)), "listed"),

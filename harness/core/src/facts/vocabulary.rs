@@ -12,8 +12,18 @@ const OF_A_STEP: &[&str] = &[
     "matched-update", "matched-delete", "not-matched-insert", "by-source-update", "by-source-delete",
     "clause-condition", "star", "rows-collide",
 ];
-const OF_A_COLUMN: &[&str] =
-    &["partition", "not-null", "name:upper", "name:odd", "filtered", "filtered-twice",  "joined", "assigned", "computed", "listed"];
+const OF_A_COLUMN: &[&str] = &[
+    "partition",
+    "not-null",
+    "name:upper",
+    "name:odd",
+    "filtered",
+    "filtered-twice",
+    "joined",
+    "assigned",
+    "computed",
+    "listed",
+];
 #[rustfmt::skip]
 const OPERATORS: &[&str] = &[
     "null", "not", "and", "or", "equal", "not-equal", "null-safe", "range", "arithmetic", "is-null", "in", "not-in",

@@ -35,7 +35,7 @@ pub struct KnownFinding {
     #[serde(default)]
     pub breaks: String,
     pub upstream: Option<String>,
-        /// The one kind of store, `memory` or `folder`, on which it shows.
+    /// The one kind of store, `memory` or `folder`, on which it shows.
     pub store: Option<String>,
     /// Its case does not fail every time.
     #[serde(default)]
@@ -81,15 +81,13 @@ impl Known {
         self.findings.iter().any(|finding| !finding.harmless && finding.is_triggered_by(facts))
     }
 
-    /// The entries that could explain a failure: each has its signature, and a trigger at one of the steps. Only
+    /// The entries that could explain a failure: each has its signature, and a trigger at the step that fails. Only
     /// shrinking tells whether one does.
     pub fn suspects(&self, failure: &Failure) -> Vec<&KnownFinding> {
-        self.suspects_at(failure, &failure.facts)
-    }
-
-    pub(crate) fn suspects_at(&self, failure: &Failure, steps: &[Facts]) -> Vec<&KnownFinding> {
-        let triggered = |finding: &KnownFinding| steps.iter().any(|facts| finding.is_triggered_by(facts));
-        self.findings.iter().filter(|finding| finding.shows_as(failure) && triggered(finding)).collect()
+        self.findings
+            .iter()
+            .filter(|finding| finding.shows_as(failure) && finding.is_triggered_by(&failure.facts))
+            .collect()
     }
 }
 
@@ -110,17 +108,20 @@ impl KnownFinding {
             return Some(format!("`{word}` is not a fact of a step in `step`, nor of a column in `column`"));
         }
         if self.store.as_deref().is_some_and(|store| !["memory", "folder"].contains(&store)) {
-return Some("its store is neither `memory` nor `folder`".to_owned());
-}
-if self.harmless && self.severity == Severity::Violation {
+            return Some("its store is neither `memory` nor `folder`".to_owned());
+        }
+        if self.harmless && self.severity == Severity::Violation {
             return Some("a violation cannot be harmless".to_owned());
         }
         match Facts::of(&self.case, FloatOrder::default()) {
             Err(cause) => Some(format!("its case is ill-formed: {cause}")),
-            Ok(steps) if steps.iter().any(|facts| self.is_triggered_by(facts)) => None,
+            Ok(steps) if steps.last().is_some_and(|facts| self.is_triggered_by(facts)) => None,
             Ok(steps) => {
                 let last = steps.last().map(|facts| format!("{:?}, with the columns {:?}", facts.step, facts.columns));
-                Some(format!("no trigger holds in its own case, whose last step is {}", last.unwrap_or_default()))
+                Some(format!(
+                    "no trigger holds in its own case, at the last step, whose facts are {}",
+                    last.unwrap_or_default()
+                ))
             }
         }
     }

@@ -12,7 +12,7 @@ use deltacheck_model::FloatOrder;
 use crate::case::Case;
 use crate::facts::Facts;
 use crate::failure::Failure;
-use crate::known::Known;
+use crate::known::{Known, KnownFinding};
 use crate::runner::{Executor, RunError};
 
 /// The most runs of the engine for one case.
@@ -55,11 +55,12 @@ impl<'a> Shrinker<'a> {
         Self { executor, known, order, tried: HashSet::from([case.to_string()]), case, failure }
     }
 
-    pub fn shrink(&mut self, stop: &dyn Fn() -> bool) -> Result<(), RunError> {
+    /// Returns whether it got to the end, with no edit left to try.
+    pub fn shrink(&mut self, stop: &dyn Fn() -> bool) -> Result<bool, RunError> {
         // Edits that take a trigger out go first, so that a new bug is not dropped in favour of an old one beside it.
         while !self.known.suspects(&self.failure).is_empty() && self.round(true, stop)? {}
         while self.round(false, stop)? {}
-        Ok(())
+        Ok(!stop() && self.tried.len() <= MOST_RUNS)
     }
 
     pub fn replays(&mut self) -> Result<bool, RunError> {
@@ -72,7 +73,7 @@ impl<'a> Shrinker<'a> {
         for pass in PASSES {
             let mut next = 0;
             'edits: loop {
-                let present = self.known.suspects(&self.failure).len();
+                let present = self.known.suspects(&self.failure);
                 for mut candidate in pass(&self.case, self.order).into_iter().skip(next) {
                     if stop() || self.tried.len() > MOST_RUNS {
                         return Ok(false);
@@ -80,7 +81,8 @@ impl<'a> Shrinker<'a> {
                     candidate.drop_idle_labels();
                     let facts = Facts::of(&candidate, self.order).unwrap_or_default();
                     let is_judged = !facts.is_empty() && facts.len() == candidate.steps.len();
-                    let helps = !only_without_triggers || self.known.suspects_at(&self.failure, &facts).len() < present;
+                    let lacks = |entry: &&KnownFinding| facts.last().is_some_and(|last| !entry.is_triggered_by(last));
+                    let helps = !only_without_triggers || present.iter().any(lacks);
                     if is_judged && helps && self.keep_if_failing(candidate)? {
                         progress = true;
                         continue 'edits;

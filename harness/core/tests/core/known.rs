@@ -36,6 +36,14 @@ fn a_failure_with_the_trigger_and_another_signature_is_new() {
 }
 
 #[test]
+fn a_trigger_at_a_step_that_only_sets_the_scene_explains_nothing() {
+    let of_appends =
+        ENTRY.replace(r#"step = ["delete"]"#, r#"step = ["append"]"#).replace("; DELETE FROM t WHERE k = 1", "");
+    let case = case("CREATE TABLE t (k INT); INSERT INTO t VALUES (NULL); DELETE FROM t WHERE k = 1");
+    assert!(finding(Fault::DeleteTakesNulls, &case, &Known::parse(&of_appends).unwrap()).unwrap().known.is_none());
+}
+
+#[test]
 fn shrinking_never_brings_a_trigger_in() {
     let broad =
         Known::parse(&ENTRY.replace(r#"column = ["holds:null"]"#, r#"column = ["type:int", "holds:null"]"#)).unwrap();

@@ -127,6 +127,10 @@ impl Engine for DeltaRs {
             };
             write::write(&self.place.session, table, request).await
         });
+        if written.is_err() {
+            // Lets the tasks that it abandoned wind down, so that a panic in one is put down to this step.
+            drop(self.runtime.block_on(self.runtime.spawn(tokio::task::yield_now())));
+        }
         let table = written.map_err(classify)?;
         self.place.writers.extend(writer.map(|writer| (writer.to_owned(), table)));
         Ok(())

@@ -6,10 +6,13 @@ pub(crate) mod checksum;
 pub(crate) mod json;
 pub(crate) mod last_checkpoint;
 pub(crate) mod listing;
+mod object;
 
 use std::sync::Arc;
 
 use serde::Deserialize;
+
+use object::object;
 
 use crate::actions::{Action, Add, Cdc, CheckpointMetadata, DomainMetadata, Metadata, Protocol, Remove, Sidecar, Txn};
 
@@ -31,15 +34,24 @@ pub(crate) struct ActionFile {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object that holds an action")]
 struct Record {
+    #[serde(default, deserialize_with = "object")]
     add: Option<Box<Add>>,
+    #[serde(default, deserialize_with = "object")]
     remove: Option<Box<Remove>>,
+    #[serde(default, deserialize_with = "object")]
     cdc: Option<Box<Cdc>>,
+    #[serde(default, deserialize_with = "object")]
     meta_data: Option<Box<Metadata>>,
+    #[serde(default, deserialize_with = "object")]
     protocol: Option<Box<Protocol>>,
+    #[serde(default, deserialize_with = "object")]
     txn: Option<Box<Txn>>,
+    #[serde(default, deserialize_with = "object")]
     domain_metadata: Option<Box<DomainMetadata>>,
     commit_info: Option<Box<serde_json::Value>>,
+    #[serde(default, deserialize_with = "object")]
     sidecar: Option<Box<Sidecar>>,
+    #[serde(default, deserialize_with = "object")]
     checkpoint_metadata: Option<Box<CheckpointMetadata>>,
 }
 

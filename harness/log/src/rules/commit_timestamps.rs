@@ -31,7 +31,8 @@ impl Rule for CommitTimestamps {
         let (Some(line), Some(timestamp)) =
             (commit.file.lines_of("commitInfo").next(), commit.file.in_commit_timestamp())
         else {
-            return out.breach("ict.present", "the commit has no `inCommitTimestamp`");
+            let line = commit.file.lines_of("commitInfo").next().unwrap_or(commit.file.first_line);
+            return out.line(line).breach("ict.present", "the commit has no `inCommitTimestamp`");
         };
         let out = out.line(line);
         if line != commit.file.first_line {

@@ -95,7 +95,10 @@ impl Rule for Constraints {
 
 impl Constraints {
     fn prepare(&mut self, rule: &'static str, sql: String, definition: &Definition, out: &mut Findings) {
+        // Spark reads a word in double quotes as text, and delta-rs writes a column's name that way.
+        let quotes_a_column = definition.columns.iter().any(|column| sql.contains(&format!("\"{}\"", column.name)));
         let evaluator = match sql.len() {
+            _ if quotes_a_column => Err("engines differ on a column's name in double quotes".to_owned()),
             ..=LONGEST_EXPRESSION => parse_expr(&sql).map_err(|error| error.to_string()),
             _ => Err("it is too long".to_owned()),
         }

@@ -19,7 +19,9 @@ impl Rule for DataChange {
                 .rows(quiet_adds.into_iter())
                 .and_then(|moved| Ok(RowDiff::between(&moved, &commit.rows(commit.removed_files())?)));
             if let Some(diff) = out.need(RULE, diff).filter(|diff| !diff.missing.is_empty()) {
-                out.breach(RULE, format!("`dataChange` is false, and the commit adds {}", show_rows(&diff.missing)));
+                let quiet = commit.file.adds().find(|(_, add)| add.data_change == Some(false));
+                out.line(quiet.map_or(1, |(line, _)| line))
+                    .breach(RULE, format!("`dataChange` is false, and the commit adds {}", show_rows(&diff.missing)));
             }
         }
         if !quiet_removes.is_empty() {
@@ -27,7 +29,9 @@ impl Rule for DataChange {
                 .rows(quiet_removes.into_iter())
                 .and_then(|moved| Ok(RowDiff::between(&moved, &commit.rows(commit.new_files())?)));
             if let Some(diff) = out.need(RULE, diff).filter(|diff| !diff.missing.is_empty()) {
-                out.breach(RULE, format!("`dataChange` is false, and the commit loses {}", show_rows(&diff.missing)));
+                let quiet = commit.file.removes().find(|(_, remove)| remove.data_change == Some(false));
+                out.line(quiet.map_or(1, |(line, _)| line))
+                    .breach(RULE, format!("`dataChange` is false, and the commit loses {}", show_rows(&diff.missing)));
             }
         }
     }

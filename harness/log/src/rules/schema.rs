@@ -1,8 +1,9 @@
-//! The schema in itself: distinct names, and shapes that cannot be written.
+//! The schema in itself: required keys, distinct names, and shapes that cannot be written.
 
 use std::collections::HashSet;
 
 use deltacheck_model::DataType;
+use serde_json::Value as Json;
 
 use super::{Added, Findings, Rule};
 use crate::definition::Definition;
@@ -12,6 +13,9 @@ pub(super) struct SchemaRules;
 
 impl Rule for SchemaRules {
     fn definition(&mut self, definition: &Definition, out: &mut Findings) {
+        if let Some(Ok(json)) = definition.metadata.schema_string.as_deref().map(serde_json::from_str) {
+            required_keys(&json, out);
+        }
         distinct_names(&definition.columns, out);
         for node in definition.nodes() {
             if let ColumnType::Struct(columns) = node.kind {
@@ -30,6 +34,22 @@ impl Rule for SchemaRules {
             );
         }
     }
+}
+
+/// The reader does without these, and takes what is left out as nullable.
+fn required_keys(json: &Json, out: &mut Findings) {
+    let (keys, inner): (&[&str], &[&str]) = match (json.get("name"), json["type"].as_str()) {
+        (Some(_), _) => (&["nullable", "metadata"], &["type"]),
+        (None, Some("array")) => (&["containsNull"], &["elementType"]),
+        (None, Some("map")) => (&["valueContainsNull"], &["keyType", "valueType"]),
+        _ => (&[], &[]),
+    };
+    for key in keys.iter().filter(|key| json[**key].is_null()) {
+        let owner = json["name"].as_str().map_or_else(|| "a nested type".to_owned(), |name| format!("column `{name}`"));
+        out.breach("schema.well-formed", format!("{owner} has no `{key}`"));
+    }
+    let fields = json["fields"].as_array().into_iter().flatten();
+    inner.iter().map(|key| &json[*key]).chain(fields).for_each(|part| required_keys(part, out));
 }
 
 fn distinct_names(columns: &[Column], out: &mut Findings) {

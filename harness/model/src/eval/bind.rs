@@ -41,7 +41,11 @@ impl Bound {
         if self.data_type != *to && self.data_type != DataType::Void {
             return Err(BindError::Unspecified(format!("{} is {}, not {to}", self.expr, self.data_type)));
         }
-        self.data_type = to.clone();
+        if self.data_type == DataType::Void {
+            // Spark takes no bare NULL as a condition.
+            self.expr = Expr::cast(self.expr.clone(), to.clone());
+            self.data_type = to.clone();
+        }
         Ok(())
     }
 }

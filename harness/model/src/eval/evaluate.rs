@@ -1,6 +1,6 @@
 //! Runs a bound expression on a row, in three-valued logic.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
 
 use super::Fault;
@@ -36,17 +36,29 @@ pub(crate) struct Evaluator {
     /// Works all integers as BIGINT, as an engine may do without being wrong.
     widened: bool,
     pub error: OnceCell<(&'static str, String)>,
+    /// Whether an error has decided the fate of a row, and was not merely one that an engine could meet.
+    pub decisive: Cell<bool>,
     pub unspecified: OnceCell<String>,
 }
 
 impl Evaluator {
     pub fn new(order: FloatOrder, widened: bool) -> Self {
-        Self { order, widened, error: OnceCell::new(), unspecified: OnceCell::new() }
+        Self { order, widened, error: OnceCell::new(), decisive: Cell::new(false), unspecified: OnceCell::new() }
     }
 
     /// Whether a predicate is TRUE. A row on which it fails is one that pruning spared.
     pub fn holds(&self, predicate: &Plan, target: &[Value], source: &[Value]) -> bool {
-        self.value(predicate, target, source) == Ok(Value::Boolean(true))
+        self.needed(predicate, target, source) == Ok(Value::Boolean(true))
+    }
+
+    /// A value on which the result depends.
+    pub fn needed(&self, plan: &Plan, target: &[Value], source: &[Value]) -> Evaluated {
+        self.value(plan, target, source).inspect_err(|_| self.decisive.set(true))
+    }
+
+    /// Notes the faults of a value that an engine may work out, though the result does not depend on it.
+    pub fn sound_out(&self, plan: &Plan, target: &[Value], source: &[Value]) {
+        drop(self.value(plan, target, source));
     }
 
     /// A side with no row is all NULL.

@@ -11,21 +11,26 @@ use crate::types::{DataType, MAX_PRECISION, same_name};
 use crate::value::Value;
 
 /// Bounds the recursion of everything that later walks an expression.
-const MAX_DEPTH: usize = 100;
+const MAX_HEIGHT: usize = 100;
+/// Bounds that of the parser. The printer may put brackets around each level.
+const MAX_DEPTH: usize = 2 * MAX_HEIGHT + 2;
 
 type Level = fn(&mut Tokens) -> Parsed<Expr>;
 
 impl Tokens {
     pub(super) fn expr(&mut self) -> Parsed<Expr> {
-        self.nested(|tokens| tokens.chain(&[BinaryOp::Or], |tokens| tokens.chain(&[BinaryOp::And], Self::negation)))
+        let expr = self
+            .nested(|tokens| tokens.chain(&[BinaryOp::Or], |tokens| tokens.chain(&[BinaryOp::And], Self::negation)))?;
+        if is_higher_than(&expr, MAX_HEIGHT) { Err(self.too_deep()) } else { Ok(expr) }
+    }
+
+    fn too_deep(&self) -> SyntaxError {
+        self.error(format!("this expression is more than {MAX_HEIGHT} levels deep"))
     }
 
     fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth > MAX_DEPTH {
-            return Err(self.error(format!("this expression is more than {MAX_DEPTH} levels deep")));
-        }
-        Ok(())
+        if self.depth > MAX_DEPTH { Err(self.too_deep()) } else { Ok(()) }
     }
 
     fn nested(&mut self, inside: Level) -> Parsed<Expr> {
@@ -271,6 +276,10 @@ impl Tokens {
         }
         Ok(DataType::Decimal { precision, scale })
     }
+}
+
+fn is_higher_than(expr: &Expr, levels: usize) -> bool {
+    levels == 0 || expr.operands().into_iter().any(|operand| is_higher_than(operand, levels - 1))
 }
 
 fn from_hex(digits: &str) -> Option<Vec<u8>> {

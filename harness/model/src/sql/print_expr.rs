@@ -83,7 +83,8 @@ pub fn render(expr: &Expr, dialect: &dyn Dialect) -> String {
         Expr::Negate(operand) => format!("-({})", whole(operand)),
         Expr::Binary(left, BinaryOp::NullSafeEqual, right) => dialect.null_safe_equal(&tight(left), &tight(right)),
         Expr::Binary(left, op, right) => {
-            let continues = matches!(**left, Expr::Binary(_, inner, _) if inner == *op && op.is_logical());
+            let continues =
+                matches!(**left, Expr::Binary(_, inner, _) if inner == *op && (op.is_logical() || op.is_arithmetic()));
             format!("{} {} {}", if continues { whole(left) } else { tight(left) }, op.symbol(), tight(right))
         }
         Expr::IsNull { operand, negated } => format!("{} IS {}NULL", tight(operand), not(*negated)),

@@ -25,9 +25,13 @@ pub(super) fn judge<Request>(
         if let Some(cause) = attempt.evaluator.unspecified.take() {
             return Err(Unjudged::Unspecified(cause));
         }
+        let error = attempt.evaluator.error.take();
+        if let Some((_, detail)) = &error {
+            attempt.refuse(Force::May, "needless-error", detail);
+        }
         let possible = attempt.refusal.as_ref().is_none_or(|refusal| refusal.force < Force::Must);
         let outcomes = Outcomes { results: possible.then_some(rows).into_iter().collect(), refusal: attempt.refusal };
-        Ok((Expectation { request, outcomes }, attempt.evaluator.error.take()))
+        Ok((Expectation { request, outcomes }, error.filter(|_| attempt.evaluator.decisive.get())))
     };
     let (mut expectation, error) = attempt(false)?;
     if let Some((rule, detail)) = error {
@@ -52,7 +56,7 @@ impl<'a> Attempt<'a> {
         match bound {
             Ok(bound) => {
                 // An engine may fold constants before it sees any row.
-                self.evaluator.holds(&bound.plan, &[], &[]);
+                self.evaluator.sound_out(&bound.plan, &[], &[]);
                 Ok(bound)
             }
             Err(BindError::Unspecified(cause)) => Err(Unjudged::Unspecified(cause)),

@@ -96,7 +96,7 @@ impl Attempt<'_> {
         let mut row = target.to_vec();
         row.resize(self.schema().fields.len(), Value::Null);
         for (index, plan) in setters {
-            match self.evaluator.value(plan, target, source) {
+            match self.evaluator.needed(plan, target, source) {
                 Ok(value) => row[*index] = self.assign(&value, &self.schema().fields[*index]),
                 Err(fault) => self.refuse(Force::Must, "expression-error", fault.to_string()),
             }

@@ -9,6 +9,9 @@ use crate::operation::{Assignment, Clause, Request, Then, Values, When};
 use crate::types::Schema;
 use crate::value::{Row, Value};
 
+/// About a second of work.
+const MOST_PAIRS: usize = 4_000_000;
+
 struct Rule {
     when: When,
     condition: Plan,
@@ -24,6 +27,11 @@ impl Attempt<'_> {
         clauses: &[Clause],
     ) -> Result<(Request, Vec<Row>), Unjudged> {
         let source = source.to_batch(self.schema())?;
+        if source.rows.len().saturating_mul(self.table.rows.len()) > MOST_PAIRS {
+            return Err(Unjudged::Unspecified(format!(
+                "the model tries at most {MOST_PAIRS} pairs of rows in a MERGE"
+            )));
+        }
         let on = self.predicate(self.scope(When::Matched, &source.schema), on)?;
         let (resolved, rules): (Vec<Clause>, Vec<Rule>) =
             clauses.iter().map(|clause| self.rule(clause, &source.schema)).collect::<Result<_, _>>()?;
@@ -45,8 +53,8 @@ impl Attempt<'_> {
         }
         for (row, matched) in source.rows.iter().zip(matched) {
             self.sound_out_pair(&on.plan, &rules, &[], row);
-            if let Some(Rule { setters: Some(setters), .. }) = self.fired(&rules, When::NotMatched, &[], row)
-                && !matched
+            if !matched
+                && let Some(Rule { setters: Some(setters), .. }) = self.fired(&rules, When::NotMatched, &[], row)
             {
                 rows.push(self.set(setters, &[], row));
             }
@@ -101,9 +109,9 @@ impl Attempt<'_> {
 
     /// An engine may push any part of a MERGE down to any row of either side.
     fn sound_out_pair(&mut self, on: &Plan, rules: &[Rule], target: &[Value], source: &[Value]) {
-        self.evaluator.holds(on, target, source);
+        self.evaluator.sound_out(on, target, source);
         for rule in rules {
-            self.evaluator.holds(&rule.condition, target, source);
+            self.evaluator.sound_out(&rule.condition, target, source);
             rule.setters.iter().for_each(|setters| self.sound_out(setters, target, source));
         }
     }

@@ -1,4 +1,4 @@
-//! The table properties that change what an operation must do.
+//! The table properties that the model understands.
 
 use super::outcome::Unjudged;
 use crate::operation::Definition;
@@ -6,8 +6,14 @@ use crate::operation::Definition;
 const APPEND_ONLY: &str = "delta.appendOnly";
 const ISOLATION: &str = "delta.isolationLevel";
 const RETENTION: &str = "delta.deletedFileRetentionDuration";
-/// These would change what is right, in ways that the model does not follow.
-const NOT_MODELLED: [&str; 2] = ["delta.constraints.", "delta.logRetentionDuration"];
+/// These change how a table is stored, and never its rows.
+const SWITCHES: [&str; 5] = [
+    "delta.enableChangeDataFeed",
+    "delta.enableDeletionVectors",
+    "delta.checkpoint.writeStatsAsJson",
+    "delta.checkpoint.writeStatsAsStruct",
+    "delta.randomizeFilePrefixes",
+];
 const DEFAULT_RETENTION_HOURS: u32 = 168;
 
 impl Definition {
@@ -20,10 +26,12 @@ impl Definition {
             APPEND_ONLY => matches!(value, "true" | "false"),
             ISOLATION => matches!(value, "Serializable" | "WriteSerializable"),
             RETENTION => interval_hours(value).is_some(),
-            _ => {
-                let misspelt = [APPEND_ONLY, ISOLATION, RETENTION].iter().any(|known| known.eq_ignore_ascii_case(key));
-                !misspelt && !NOT_MODELLED.iter().any(|prefix| key.starts_with(prefix))
-            }
+            "delta.setTransactionRetentionDuration" => interval_hours(value).is_some(),
+            "delta.checkpointInterval" | "delta.targetFileSize" => value.parse::<i32>().is_ok_and(|number| number > 0),
+            "delta.dataSkippingNumIndexedCols" => value.parse::<i32>().is_ok_and(|number| number >= -1),
+            _ if SWITCHES.contains(&key) => matches!(value, "true" | "false"),
+            // Any other of Delta's own may change what is right, or be rightly refused.
+            _ => !key.to_ascii_lowercase().starts_with("delta."),
         };
         match self.properties.iter().find(|(key, value)| !understood(key, value)) {
             Some((key, value)) => Err(Unjudged::Unspecified(format!("the model does not follow {key} = '{value}'"))),

@@ -134,6 +134,7 @@ fn an_engine_gets_the_coercions_on_which_dialects_differ() {
         ("f < 0.1 AND f > 5", "f < 0.1D AND f > 5"),
         ("f = key OR f = d", "f = CAST(Key AS DOUBLE) OR f = CAST(d AS DOUBLE)"),
         ("key = 1.5", "Key = 1.5"),
+        ("NOT NULL", "NOT CAST(NULL AS BOOLEAN)"),
     ] {
         let (_, step) = parse_steps(&format!("SELECT * FROM t WHERE {written}")).unwrap().remove(0);
         let Action::Select(query) = step.action else { panic!() };

@@ -24,6 +24,9 @@ fn write_serializable_may_pass_a_blind_append_and_nothing_else() {
     let level = "TBLPROPERTIES ('delta.isolationLevel' = 'WriteSerializable')";
     assert_eq!(explain(level, APPEND, "DELETE FROM t", true, &[2]), Allowed);
     assert_eq!(explain(level, "INSERT OVERWRITE t VALUES (2)", "DELETE FROM t", true, &[2]), OtherOrder);
+    let both = format!("{APPEND}; INSERT INTO t REPLACE WHERE k = 3 VALUES (3)");
+    assert_eq!(explain(level, &both, "DELETE FROM t", true, &[2]), Allowed);
+    assert_eq!(explain(level, &both, "DELETE FROM t", true, &[2, 3]), OtherOrder);
 }
 
 #[test]

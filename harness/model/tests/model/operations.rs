@@ -79,6 +79,8 @@ fn invalid_steps_are_refused() {
             ("CREATE TABLE t (a INT) PARTITIONED BY (b)", "Must unknown-column"),
             ("CREATE TABLE t (a INT, b INT) PARTITIONED BY (b, B)", "Must duplicate-partition-column"),
             ("DELETE FROM t", "ill-formed"),
+            ("CREATE TABLE t (a INT) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'banana')", "unspecified"),
+            ("CREATE TABLE t (a INT) TBLPROPERTIES ('delta.minWriterVersion' = '99')", "unspecified"),
         ],
     );
 }
@@ -91,6 +93,8 @@ fn a_failing_expression_allows_an_error_a_spared_row_or_the_exact_answer() {
             ("DELETE FROM t WHERE k + 1 > 0", "Expression overflow | 2147483647 0 | "),
             ("UPDATE t SET w = k + 1", "Expression overflow | 1 2; 2147483647 2147483648"),
             ("UPDATE t SET k = k + 1", "Expression overflow"),
+            ("UPDATE t SET k = k + 1 WHERE k = 1", "May needless-error | 2 0; 2147483647 0"),
+            ("UPDATE t SET k = k + 1, w = nosuch WHERE k = 1", "Must unknown-column"),
         ],
     );
 }

@@ -60,4 +60,8 @@ fn depth_is_bounded() {
         let error = parse_expr(&part.repeat(50_000)).unwrap_err();
         assert!(error.cause.contains("100 levels deep"), "{part}: {error}");
     }
+    let leaning = format!("{}1{}", "(".repeat(48), format!("{})", " + 1".repeat(70)).repeat(48));
+    assert!(parse_expr(&leaning).unwrap_err().cause.contains("100 levels deep"));
+    let deepest = parse_expr(&format!("{}true", "NOT ".repeat(99))).unwrap();
+    assert_eq!(parse_expr(&deepest.to_string()), Ok(deepest));
 }

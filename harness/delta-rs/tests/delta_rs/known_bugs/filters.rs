@@ -76,3 +76,11 @@ async fn in_lists_intersected_by_type() {
     // Right: the row goes.
     assert_eq!(rows(&delete(&table, "x IN (CAST(1.5 AS FLOAT)) AND x IN (1.5)").await.unwrap()).await, ["1.5"]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn lossy_cast_dropped() {
+    let table = filled(&["d decimal(5,2)"], "(1.5)").await;
+    assert_eq!(query(&table, "SELECT CAST(d AS INT) FROM t").await.unwrap(), ["1"]);
+    // Right: the row.
+    assert_eq!(matching(&table, "CAST(d AS BIGINT) = 1").await.unwrap(), [""; 0]);
+}

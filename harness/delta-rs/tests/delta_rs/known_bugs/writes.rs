@@ -56,9 +56,9 @@ async fn replace_where_never_true() {
 async fn replace_where_coalesce_partition() {
     let table = filled(&["k integer", "p integer required partition"], "(1, 1)").await;
     let column = |name| (name, Arc::new(Int32Array::from(vec![2])) as ArrayRef, true);
-let nullable = RecordBatch::try_from_iter_with_nullable([column("k"), column("p")]).unwrap();
-let replace = table.write([nullable]).with_save_mode(SaveMode::Overwrite).with_replace_where("COALESCE(p, 0) = 2");
-let table = replace.await.unwrap();
+    let nullable = RecordBatch::try_from_iter_with_nullable([column("k"), column("p")]).unwrap();
+    let replace = table.write([nullable]).with_save_mode(SaveMode::Overwrite).with_replace_where("COALESCE(p, 0) = 2");
+    let table = replace.await.unwrap();
     // Right: (1, 1) stays.
     assert_eq!(rows(&table).await, ["2,2"]);
 }
@@ -114,8 +114,13 @@ async fn long_partition_folder_panics() {
     let table = DeltaTable::try_from_url(url::Url::from_directory_path(folder.path()).unwrap()).await.unwrap();
     let create = table.create().with_column("k", DataType::INTEGER, true, None);
     let table = create.with_column("p", DataType::DOUBLE, true, None).with_partition_columns(["p"]).await.unwrap();
-    let write = tokio::spawn(async move { append(&table, "(1, 1e300)").await.map(drop) });
-    // A panic on one of its own tasks arrives as an error.
-    let outcome = format!("{:?}", write.await);
-    assert!(outcome.contains("Already shut down"), "{outcome}");
+    // The panic is on one of its own tasks, and does not reach the caller.
+    let (sender, panics) = std::sync::mpsc::channel();
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |info| {
+        drop(sender.send(info.to_string()));
+        report(info);
+    }));
+    assert_fails(append(&table, "(1, 1e300)").await, "File name too long");
+    assert!(panics.recv_timeout(std::time::Duration::from_secs(60)).unwrap().contains("Already shut down"));
 }

@@ -97,7 +97,7 @@ impl Bound<'_> {
         match self.by_order(bound.cmp(actual)) {
             Verdict::Tight => Verdict::Tight,
             _ if actual.starts_with(prefix) && prefix.len() >= self.prefix_length => Verdict::Tight,
-            _ if actual.starts_with(bound) => Verdict::Loose,
+            _ if actual.starts_with(bound) && !bound.is_empty() => Verdict::Loose,
             verdict => verdict,
         }
     }

@@ -30,6 +30,12 @@ fn an_expression_beyond_the_evaluator_is_not_checked() {
 }
 
 #[test]
+fn a_constraint_with_a_column_in_double_quotes_is_not_checked() {
+    let table = constrained(&DataType::String, r#""c" = 'a'"#, Value::String("a".to_owned()));
+    assert_eq!(unchecked(&report(&table)), ["constraint.rows-satisfy"]);
+}
+
+#[test]
 fn a_constraint_that_hangs_on_nan_is_not_checked() {
     let table = constrained(&DataType::Double, "c < 5", Value::Double(f64::NAN));
     assert_eq!(unchecked(&report(&table)), ["constraint.rows-satisfy"]);

@@ -70,6 +70,7 @@ fn bounds_are_judged_at_the_edges_of_each_type() {
         (Value::Boolean(true), "max", "false", broken),
         (Value::Double(-0.0), "min", "0.0", fine),
         (Value::Double(0.0), "max", "-0.0", fine),
+        (text("b"), "max", "\"\"", broken),
         (Value::Double(f64::INFINITY), "max", "\"Infinity\"", fine),
         (Value::Double(f64::INFINITY), "max", "1.7976931348623157e308", broken),
         (Value::Double(f64::INFINITY), "max", "null", fine),
