@@ -79,7 +79,7 @@ fn filtering(predicate: &Expr, field: &Field, words: &mut Words) {
                 words.extend(value::kinds(literal).into_iter().map(|kind| format!("against:{kind}")));
                 let own = literal
                     .literal_type()
-                    .filter(|own| !literal.is_null() && !(own.is_integer() && field.data_type.is_integer()));
+                    .filter(|own| !(literal.is_null() || (own.is_integer() && field.data_type.is_integer())));
                 if own.is_some_and(|own| type_name(&own) != type_name(&field.data_type)) {
                     words.insert("against:other-type".to_owned());
                 }

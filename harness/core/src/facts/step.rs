@@ -24,7 +24,9 @@ pub(super) fn words(
             before.zip(outcomes.and_then(Outcomes::reference)).is_some_and(|(table, rows)| table.has_rows(rows)),
             "same-rows",
         ),
+        (outcomes.and_then(Outcomes::reference).is_some_and(Vec::is_empty), "none-left"),
         (parts.predicates().next().is_some(), "filter"),
+        (parts.predicates().flat_map(Expr::nodes).any(has_constant_first), "constant-first"),
         (parts.predicates().any(|predicate| predicate.columns().next().is_none()), "constant-filter"),
         (parts.values.is_some_and(|values| values.rows.is_empty()), "no-rows"),
         (
@@ -72,6 +74,10 @@ pub(super) fn words(
     let computed = parts.assigned().flat_map(|assignment| assignment.value.nodes());
     words.extend(computed.filter_map(operator).map(|name| format!("set:{name}")));
     words
+}
+
+fn has_constant_first(node: &Expr) -> bool {
+    matches!(node, Expr::Binary(left, op, _) if BinaryOp::COMPARISONS.contains(op) && left.columns().next().is_none())
 }
 
 fn clause_flags(clause: &Clause) -> [(bool, &'static str); 3] {

@@ -38,7 +38,9 @@ impl Columns {
             let same = Expr::binary(Expr::cast(constant.clone(), to), BinaryOp::NullSafeEqual, constant.clone());
             value_of(&same) == Some(Value::Boolean(true))
         };
-        let Some(whole) = self.type_of(other).filter(|_| value_of(constant).is_some()) else { return false };
+        let Some(value) = value_of(constant) else { return false };
+        // The type of a bare NULL holds nothing else.
+        let Some(whole) = self.type_of(other) else { return !value.is_null() && value_of(other).is_some() };
         let parts = other.nodes().into_iter().filter(|part| !matches!(part, Expr::Literal(_)));
         let alike = parts.filter_map(|part| self.type_of(part)).filter(|part| part.is_numeric() && whole.is_numeric());
         !alike.chain([whole.clone()]).all(survives)

@@ -14,9 +14,16 @@ pub(super) fn kinds(value: &Value) -> Vec<String> {
     let flags = match value {
         Value::Null => return vec!["null".to_owned()],
         Value::Int(number) => {
-            vec![(*number < 0, "negative"), (is_limit(*number), "limit"), many_digits((*number).into())]
+            vec![
+                (*number < 0, "negative"),
+                (*number == 0, "zero"),
+                (is_limit(*number), "limit"),
+                many_digits((*number).into()),
+            ]
         }
-        Value::Decimal(number) => vec![(number.unscaled < 0, "negative"), many_digits(number.unscaled)],
+        Value::Decimal(number) => {
+            vec![(number.unscaled < 0, "negative"), (number.unscaled == 0, "zero"), many_digits(number.unscaled)]
+        }
         Value::String(text) => bytes(text.as_bytes()),
         Value::Binary(binary) => bytes(binary),
         Value::Date(days) => time(i64::from(*days).saturating_mul(MICROS_PER_DAY)),

@@ -10,7 +10,7 @@ const OF_A_STEP: &[&str] = &[
     "writer", "stale", "partitioned", "empty-table", "same-rows", "filter", "constant-filter", "unfit-literal",
     "no-rows", "other-columns", "z-order", "lite", "dry-run", "no-retention", "projection", "time-travel",
     "matched-update", "matched-delete", "not-matched-insert", "by-source-update", "by-source-delete",
-    "clause-condition", "star", "rows-collide",
+    "clause-condition", "star", "rows-collide", "none-left", "constant-first",
 ];
 const OF_A_COLUMN: &[&str] = &[
     "partition",

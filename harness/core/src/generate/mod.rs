@@ -38,10 +38,17 @@ pub enum Profile {
     Serial,
     /// Writers that commit from old snapshots.
     Writers,
+    /// DML and reads alone, with deep expressions over mixed types.
+    Expressions,
 }
 
 impl Profile {
-    const NAMES: [(&str, Self); 3] = [("default", Self::Default), ("serial", Self::Serial), ("writers", Self::Writers)];
+    const NAMES: [(&str, Self); 4] = [
+        ("default", Self::Default),
+        ("serial", Self::Serial),
+        ("writers", Self::Writers),
+        ("expressions", Self::Expressions),
+    ];
 }
 
 impl FromStr for Profile {

@@ -53,7 +53,7 @@ impl Swarm {
             kinds = USUAL_WEIGHTS.to_vec();
         }
         let (least, most) = dice.weighted(&[(65, (1, 4)), (30, (4, 9)), (5, (10, 30))]);
-        Self {
+        let swarm = Self {
             kinds,
             length: dice.between(least, most),
             edge_values: dice.pick(&[0, 40, 70, 95]),
@@ -64,10 +64,23 @@ impl Swarm {
             invalid: dice.pick(&[0, 0, 0, 10, 30]),
             odd_names: dice.pick(&[0, 0, 0, 60]),
             old_snapshots: match profile {
-                Profile::Default => dice.percent(25),
+                Profile::Default | Profile::Expressions => dice.percent(25),
                 Profile::Serial => false,
                 Profile::Writers => true,
             },
+        };
+        if profile != Profile::Expressions {
+            return swarm;
+        }
+        let has_predicate =
+            |kind: &Kind| matches!(kind, Kind::ReplaceWhere | Kind::Delete | Kind::Update | Kind::Merge | Kind::Select);
+        Self {
+            kinds: USUAL_WEIGHTS.into_iter().filter(|(_, kind)| has_predicate(kind)).collect(),
+            length: swarm.length + 4,
+            other_types: dice.pick(&[20, 60]),
+            computed: dice.pick(&[20, 50]),
+            compound: 50,
+            ..swarm
         }
     }
 }

@@ -1,3 +1,8 @@
+use std::sync::Arc;
+
+use deltalake::arrow::array::{ArrayRef, Decimal128Array, Int32Array, RecordBatch};
+use deltalake::protocol::SaveMode;
+
 use super::table::*;
 
 #[tokio::test(flavor = "multi_thread")]
@@ -83,4 +88,30 @@ async fn lossy_cast_dropped() {
     assert_eq!(query(&table, "SELECT CAST(d AS INT) FROM t").await.unwrap(), ["1"]);
     // Right: the row.
     assert_eq!(matching(&table, "CAST(d AS BIGINT) = 1").await.unwrap(), [""; 0]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn times_zero_loses_its_type() {
+    let table = filled(&["a integer", "b decimal(9,2) required"], "(0, 0)").await;
+    let column = |name, array: ArrayRef| (name, array, true);
+    let b = Decimal128Array::from(vec![100]).with_precision_and_scale(9, 2).unwrap();
+    let nullable = [column("a", Arc::new(Int32Array::from(vec![0]))), column("b", Arc::new(b))];
+    let replace =
+        table.write([RecordBatch::try_from_iter_with_nullable(nullable).unwrap()]).with_save_mode(SaveMode::Overwrite);
+    assert_fails(replace.with_replace_where("0 * b = CAST(0 AS DECIMAL(2, 2)) OR a = 0").await, "Invalid comparison");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn mirrored_equality_is_false() {
+    // Right: the row.
+    assert_eq!(
+        matching(&filled(&["k long"], "(1)").await, "k = 1 AND CAST('1' AS BIGINT) = k").await.unwrap(),
+        [""; 0]
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn delete_loses_its_metric() {
+    let table = filled(&["k integer required"], "(0)").await;
+    assert_fails(delete(&table, "k = CAST(k AS BIGINT)").await, "Unable to locate expected metric node");
 }
