@@ -22,6 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
 
         let written = fs::read_dir(scratch.path())?.next().ok_or("the engine made no folder")??.path();
+        forget_location(&written)?;
         let table = tables.join(path.file_stem().ok_or("a case has no name")?);
         if table.exists() {
             fs::remove_dir_all(&table)?;
@@ -30,4 +31,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{}", table.display());
     }
     Ok(())
+}
+
+/// delta-rs notes the table's URL in the first `commitInfo`, where it would name a folder of this machine.
+fn forget_location(table: &Path) -> Result<(), Box<dyn Error>> {
+    let url = url::Url::from_directory_path(table.canonicalize()?).map_err(|()| "the folder has no URL")?;
+    let first = table.join(format!("_delta_log/{:020}.json", 0));
+    Ok(fs::write(&first, fs::read_to_string(&first)?.replace(url.as_str().trim_end_matches('/'), "file:///t"))?)
 }

@@ -1,6 +1,4 @@
 //! Tables that a reader must refuse. Each snapshot holds the reason, and what `check` says.
-//!
-//! To write the tables again: `DELTACHECK_REWRITE=1 cargo test -p deltacheck-golden-tables --test invalid`.
 
 use std::fs;
 use std::path::Path;

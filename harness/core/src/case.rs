@@ -62,6 +62,8 @@ impl Case {
 
 fn located_steps(text: &str) -> Result<Vec<(Position, Step)>, CaseError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    // A comment ends only at a line feed.
+    let text = &if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
     if let Some((index, line)) = text.lines().enumerate().find(|(_, line)| !line.trim().is_empty())
         && let Some(rest) = line.trim().to_ascii_lowercase().strip_prefix(HEADER)
         && let Some(format) = rest.split_whitespace().next()

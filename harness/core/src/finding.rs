@@ -22,7 +22,7 @@ pub struct Finding {
 
     /// The entry that explains it.
     pub known: Option<KnownFinding>,
-    /// The steps of the case in which it was first seen.
+    /// The steps that led to it when it was first seen.
     pub original_steps: usize,
     /// Whether a replay of `case` has passed.
     pub flaky: bool,
@@ -33,13 +33,12 @@ impl Finding {
     pub fn unshrunk(case: &Case, failure: &Failure) -> Self {
         let mut failure = failure.clone();
         let witness = failure.witness.take();
-        let original_steps = witness.as_ref().map_or(0, |witness| witness.steps.len()).max(case.steps.len());
         let case =
             witness.unwrap_or_else(|| Case { steps: case.steps.iter().take(failure.step + 1).cloned().collect() });
         failure.step = case.steps.len() - 1;
 
         let fingerprint = fingerprint(&failure.signature, &failure.facts);
-        Self { fingerprint, case, failure, known: None, original_steps, flaky: false }
+        Self { fingerprint, original_steps: case.steps.len(), case, failure, known: None, flaky: false }
     }
 
     /// Shrinks the case until no part of it can go, or until `stop` says so.

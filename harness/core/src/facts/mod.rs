@@ -74,7 +74,12 @@ impl Chronicle {
         let batch = parts.values.and_then(|values| values.to_batch(&definition.schema).ok());
 
         let mut words = step::words(step, definition, before, outcomes);
-        words.extend(typing::words(&parts, &definition.schema, batch.as_ref().map(|batch| &batch.schema)));
+        words.extend(typing::words(
+            &parts,
+            words.contains("star"),
+            &definition.schema,
+            batch.as_ref().map(|batch| &batch.schema),
+        ));
         words.extend(self.writes.iter().map(|(kind, _)| format!("after:{kind}")));
         let opened = step.writer.as_ref().and_then(|writer| self.opened.get(writer));
         let rivals = opened.into_iter().flat_map(|opened| &self.writes[*opened..]).filter(|(_, by)| *by != step.writer);

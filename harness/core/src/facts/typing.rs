@@ -41,7 +41,12 @@ impl Columns {
         let Some(value) = value_of(constant) else { return false };
         // The type of a bare NULL holds nothing else.
         let Some(whole) = self.type_of(other) else { return !value.is_null() && value_of(other).is_some() };
-        let parts = other.nodes().into_iter().filter(|part| !matches!(part, Expr::Literal(_)));
+        let branches = other.nodes().into_iter().filter(|part| matches!(part, Expr::Case { .. } | Expr::Coalesce(_)));
+        let parts = other
+            .nodes()
+            .into_iter()
+            .filter(|part| !matches!(part, Expr::Literal(_)))
+            .chain(branches.flat_map(Expr::operands));
         let alike = parts.filter_map(|part| self.type_of(part)).filter(|part| part.is_numeric() && whole.is_numeric());
         !alike.chain([whole.clone()]).all(survives)
     }
@@ -52,7 +57,8 @@ pub(super) fn value_of(constant: &Expr) -> Option<Value> {
     RowEvaluator::new(constant, &Schema::default()).and_then(|constant| constant.evaluate(&[])).ok()
 }
 
-pub(super) fn words(parts: &Parts<'_>, table: &Schema, source: Option<&Schema>) -> Words {
+/// With `star`, a clause assigns every column from the source.
+pub(super) fn words(parts: &Parts<'_>, star: bool, table: &Schema, source: Option<&Schema>) -> Words {
     let renamed = |field: &Field| Field { name: source_name(&field.name), ..field.clone() };
     let source = source.iter().flat_map(|schema| &schema.fields).map(renamed);
     let columns = Columns(Schema::new(table.fields.iter().cloned().chain(source).collect()));
@@ -64,6 +70,9 @@ pub(super) fn words(parts: &Parts<'_>, table: &Schema, source: Option<&Schema>) 
     let mut words = Words::new();
     for assignment in parts.assigned() {
         words.extend(table.field(&assignment.column).and_then(|field| conversion(&assignment.value, &field.data_type)));
+    }
+    for field in table.fields.iter().filter(|_| star) {
+        words.extend(conversion(&Expr::column(Some(Side::Source), &field.name), &field.data_type));
     }
     for node in parts.predicates().chain(parts.assigned().map(|each| &each.value)).flat_map(Expr::nodes) {
         let operands = node.operands();

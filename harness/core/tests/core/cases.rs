@@ -62,6 +62,7 @@ fn a_file_reads_the_same_as_people_save_it() {
     for saved in [
         format!("\u{feff}-- deltacheck case 1\r\n{}", plain.replace('\n', "\r\n\r\n")),
         format!("-- DeltaCheck Case 1   (a remark)\n{}", plain.to_lowercase()),
+        format!("-- a remark\r{}", plain.replace('\n', "\r")),
         format!("\n\n;{}", plain.trim_end_matches(";\n")),
     ] {
         assert_eq!(Case::from_bytes(saved.as_bytes()), Case::from_bytes(plain.as_bytes()), "{saved:?}");

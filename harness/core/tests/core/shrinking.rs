@@ -29,7 +29,7 @@ fn steps_rows_columns_expressions_and_values_all_shrink() {
     let finding = finding(Fault::DeleteTakesNulls, &long, &Known::default()).unwrap();
     let expected = "CREATE TABLE t (a INT); INSERT INTO t VALUES (NULL); DELETE FROM t WHERE false";
     assert_eq!(finding.case.to_string(), case(expected).to_string());
-    assert_eq!((finding.original_steps, finding.failure.step, finding.flaky), (8, 2, false));
+    assert_eq!((finding.original_steps, finding.failure.step, finding.flaky), (7, 2, false));
 }
 
 #[test]

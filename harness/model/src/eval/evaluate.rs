@@ -7,7 +7,7 @@ use super::Fault;
 use super::arithmetic::{calculate, negate};
 use super::cast::cast;
 use crate::expr::{BinaryOp, Side};
-use crate::types::DataType;
+use crate::types::{DataType, MAX_PRECISION};
 use crate::value::{FloatOrder, Value};
 
 /// An expression with its columns numbered and its coercions explicit. Lists are in the order of `Expr::operands`.
@@ -33,7 +33,7 @@ type Evaluated = Result<Value, Fault>;
 /// Evaluates every operand, even one that cannot matter, and remembers the faults: an engine is free to meet them.
 pub(crate) struct Evaluator {
     order: FloatOrder,
-    /// Works all integers as BIGINT, as an engine may do without being wrong.
+    /// Works integers and decimals in their widest types, as an engine may do without being wrong.
     widened: bool,
     pub error: OnceCell<(&'static str, String)>,
     /// Whether an error has decided the fate of a row, and was not merely one that an engine could meet.
@@ -85,12 +85,12 @@ impl Evaluator {
                 let above = self.compare(&all[0], BinaryOp::GreaterOrEqual, &all[1]);
                 connect(vec![above, self.compare(&all[0], BinaryOp::LessOrEqual, &all[2])], false)
             }
-            Plan::Negate(operand, to) => value(operand).and_then(|number| negate(&number, self.working_type(to))),
+            Plan::Negate(operand, to) => value(operand).and_then(|number| negate(&number, &self.working_type(to))),
             Plan::Calculate(left, op, right, to) => match (value(left), value(right)) {
-                (Ok(left), Ok(right)) => calculate(&left, *op, &right, self.working_type(to)),
+                (Ok(left), Ok(right)) => calculate(&left, *op, &right, &self.working_type(to)),
                 (Err(fault), _) | (_, Err(fault)) => Err(fault),
             },
-            Plan::Cast(operand, to) => value(operand).and_then(|operand| cast(&operand, self.working_type(to))),
+            Plan::Cast(operand, to) => value(operand).and_then(|operand| cast(&operand, &self.working_type(to))),
             Plan::Coalesce(items) => {
                 values(items).into_iter().find(|item| *item != Ok(Value::Null)).unwrap_or(Ok(Value::Null))
             }
@@ -106,8 +106,12 @@ impl Evaluator {
         }
     }
 
-    fn working_type<'a>(&self, data_type: &'a DataType) -> &'a DataType {
-        if self.widened && data_type.is_integer() { &DataType::Long } else { data_type }
+    fn working_type(&self, data_type: &DataType) -> DataType {
+        match *data_type {
+            DataType::Decimal { scale, .. } if self.widened => DataType::Decimal { precision: MAX_PRECISION, scale },
+            _ if self.widened && data_type.is_integer() => DataType::Long,
+            _ => data_type.clone(),
+        }
     }
 
     fn compare(&self, left: &Evaluated, op: BinaryOp, right: &Evaluated) -> Evaluated {

@@ -93,6 +93,7 @@ fn a_failing_expression_allows_an_error_a_spared_row_or_the_exact_answer() {
             ("DELETE FROM t WHERE k + 1 > 0", "Expression overflow | 2147483647 0 | "),
             ("UPDATE t SET w = k + 1", "Expression overflow | 1 2; 2147483647 2147483648"),
             ("UPDATE t SET k = k + 1", "Expression overflow"),
+            ("SELECT k FROM t WHERE CAST(k AS DECIMAL(3, 2)) > 0", "Expression bad-cast | 1 | 1; 2147483647"),
             ("UPDATE t SET k = k + 1 WHERE k = 1", "May needless-error | 2 0; 2147483647 0"),
             ("UPDATE t SET k = k + 1, w = nosuch WHERE k = 1", "Must unknown-column"),
         ],
