@@ -1,7 +1,10 @@
 //! The facts of a step as a whole.
 
+use std::cmp::Ordering;
+
 use deltacheck_model::{
-    Action, BinaryOp, Clause, Definition, Expr, Operation, Outcomes, Row, Side, Step, Table, Then, When,
+    Action, BinaryOp, Clause, Definition, Expr, FloatOrder, Operation, Outcomes, Row, Side, Step, Table, Then, Value,
+    When,
 };
 
 use super::typing::value_of;
@@ -43,13 +46,8 @@ pub(super) fn words(
             );
         }
         Action::Write(Operation::Update { .. }) => {
-            // The model's UPDATE keeps the order of the rows.
-            let (old, new) =
-                (before.map_or(&[][..], |table| &table.rows), outcomes.into_iter().flat_map(|each| &each.results));
-            let collides = |new: &Vec<Row>| {
-                old.iter().zip(new).any(|(was, is)| was != is && (old.contains(is) || new.contains(was)))
-            };
-            flags.push((new.into_iter().any(collides), "rows-collide"));
+            let mut results = outcomes.into_iter().flat_map(|each| &each.results);
+            flags.push((before.is_some_and(|table| results.any(|new| collide(&table.rows, new))), "rows-collide"));
         }
         Action::Write(Operation::Optimize { z_order, .. }) => flags.push((!z_order.is_empty(), "z-order")),
         Action::Write(Operation::Vacuum(vacuum)) => flags.extend([
@@ -74,6 +72,13 @@ pub(super) fn words(
     let computed = parts.assigned().flat_map(|assignment| assignment.value.nodes());
     words.extend(computed.filter_map(operator).map(|name| format!("set:{name}")));
     words
+}
+
+/// Whether a changed row was or is, as SQL compares them, a row of the other side. The model's UPDATE keeps their order.
+fn collide(old: &[Row], new: &[Row]) -> bool {
+    let equal = |(a, b): (&Value, &Value)| a == b || a.compare(b, FloatOrder::default()).is_some_and(Ordering::is_eq);
+    let is_among = |row: &Row, rows: &[Row]| rows.iter().any(|other| row.iter().zip(other).all(equal));
+    old.iter().zip(new).any(|(was, is)| was != is && (is_among(is, old) || is_among(was, new)))
 }
 
 fn has_constant_first(node: &Expr) -> bool {

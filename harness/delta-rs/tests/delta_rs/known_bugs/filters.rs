@@ -115,3 +115,12 @@ async fn delete_loses_its_metric() {
     let table = filled(&["k integer required"], "(0)").await;
     assert_fails(delete(&table, "k = CAST(k AS BIGINT)").await, "Unable to locate expected metric node");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn pruning_through_boolean_cast() {
+    // Right: 0.
+    assert_eq!(
+        matching(&filled(&["k integer"], "(-1), (0), (1)").await, "CAST(k AS BOOLEAN) < true").await.unwrap(),
+        [""; 0]
+    );
+}
