@@ -1,5 +1,6 @@
 //! The facts of each column at a step: what it is, what it has held, and what the step does with it.
 
+use deltacheck_model::sql::{Dialect, Spark};
 use deltacheck_model::{Action, Batch, Definition, Expr, Field, Operation, Step, same_name};
 
 use super::step::operator;
@@ -10,6 +11,18 @@ use super::{Words, value};
 pub(super) fn words(step: &Step, definition: &Definition, batch: Option<&Batch>, held: &mut [Words]) -> Vec<Words> {
     let parts = step.action.parts();
 
+    // A table may store a value otherwise than it was given, so follow empty text through the columns that are read.
+    let has_empty = |name: &str| {
+        let given = batch.and_then(|batch| Some((batch, batch.schema.index_of(name)?)));
+        given.is_some_and(|(batch, place)| {
+            batch.rows.iter().any(|row| value::kinds(&row[place]).iter().any(|kind| kind == "empty"))
+        }) || definition.schema.index_of(name).is_some_and(|place| held[place].contains("empty"))
+    };
+    let emptied =
+        parts.assigned().filter(|assignment| assignment.value.columns().any(|column| has_empty(&column.name)));
+    for place in emptied.filter_map(|assignment| definition.schema.index_of(&assignment.column)).collect::<Vec<_>>() {
+        held[place].insert("empty".to_owned());
+    }
     let describe = |(field, held): (&Field, &mut Words)| {
         let is_this = |name: &String| same_name(name, &field.name);
         let mut words = declared(field, definition);
@@ -55,12 +68,11 @@ pub(super) fn words(step: &Step, definition: &Definition, batch: Option<&Batch>,
 }
 
 fn declared(field: &Field, definition: &Definition) -> Words {
-    let is_odd = |letter: char| !letter.is_ascii_alphanumeric() && letter != '_';
     let flags = [
         (definition.is_partitioned_by(&field.name), "partition"),
         (!field.nullable, "not-null"),
         (field.name.chars().any(char::is_uppercase), "name:upper"),
-        (field.name.chars().any(is_odd), "name:odd"),
+        (Spark.identifier(&field.name) != field.name, "name:odd"),
     ];
     let flags = flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned());
     flags.chain([format!("type:{}", type_name(&field.data_type))]).collect()

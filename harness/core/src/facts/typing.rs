@@ -40,7 +40,7 @@ impl Columns {
         };
         let Some(value) = value_of(constant) else { return false };
         // The type of a bare NULL holds nothing else.
-        let Some(whole) = self.type_of(other) else { return !value.is_null() && value_of(other).is_some() };
+        let Some(whole) = self.type_of(other) else { return !value.is_null() && self.bind(other).is_some() };
         let branches = other.nodes().into_iter().filter(|part| matches!(part, Expr::Case { .. } | Expr::Coalesce(_)));
         let parts = other
             .nodes()
