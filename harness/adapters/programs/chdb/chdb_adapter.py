@@ -1,0 +1,111 @@
+"""ClickHouse: the table function `deltaLakeLocal`."""
+
+import os
+import pathlib
+from typing import Any
+
+import chdb
+import chdb.session
+from deltacheck_adapter import Adapter, Dialect, Json, serve
+
+_TYPES = {
+    "boolean": "Bool",
+    "byte": "Int8",
+    "short": "Int16",
+    "integer": "Int32",
+    "long": "Int64",
+    "float": "Float32",
+    "double": "Float64",
+    "string": "String",
+    "binary": "String",
+    "date": "Date32",
+    "timestamp": "DateTime64(6, 'UTC')",
+    "timestamp_ntz": "DateTime64(6, 'UTC')",
+}
+_SETTINGS = {
+    "session_timezone": "'UTC'",
+    "max_threads": 2,
+    "allow_experimental_delta_lake_writes": 1,
+    # A BINARY is a String to ClickHouse, and Arrow's strings must be UTF-8.
+    "output_format_arrow_string_as_string": 0,
+    "output_format_arrow_compression_method": "'none'",
+    # As in SQL: a cast passes NULL on, a literal float is the nearest one, and an INSERT does not replace a NULL.
+    "cast_keep_nullable": 1,
+    "precise_float_parsing": 1,
+    "insert_null_as_default": 0,
+}
+
+
+def escaped(data: bytes) -> str:
+    return "".join(chr(byte) if bytes([byte]).isalnum() else f"\\x{byte:02x}" for byte in data)
+
+
+def quoted(text: str) -> str:
+    return f"'{escaped(text.encode())}'"
+
+
+def work_above(*paths: str) -> None:
+    """ClickHouse takes only paths below its working directory."""
+    os.chdir(os.path.commonpath([os.path.dirname(path) for path in paths]))
+
+
+class ClickHouseSql(Dialect):
+    def identifier(self, name: str) -> str:
+        return f"`{escaped(name.encode())}`"
+
+    def literal(self, node: Json) -> str:
+        value, own = node["value"], node["type"]
+        if value is None:
+            return "NULL"
+        if own == "binary":
+            return f"'{escaped(bytes.fromhex(value))}'"
+        return quoted(value) if own == "string" else self.cast(quoted(value), own)
+
+    def cast(self, operand: str, to: Any) -> str:
+        return f"CAST({operand} AS {_TYPES.get(to, to)})"
+
+
+class ClickHouse(Adapter):
+    def hello(self, request: Json) -> Json:
+        self.session = chdb.session.Session(os.path.join(request["scratch"], "clickhouse"))
+        for name, value in _SETTINGS.items():
+            self.session.query(f"SET {name} = {value}")
+        return {
+            "name": "chdb",
+            "version": chdb.__version__,
+            "capabilities": ["append", "time-travel", "filtered-read", "timestamp-ntz"],
+            "float_order": {"nan_unordered": True, "signed_zeros": False},
+            "losses": [
+                "null-array-as-empty",
+                "null-map-as-empty",
+                "null-struct-as-nulls",
+                "binary-as-text",
+                "time-zone",
+            ],
+        }
+
+    def read(self, request: Json) -> None:
+        sql = ClickHouseSql()
+        columns = ", ".join(map(sql.identifier, request["columns"] or [])) or "*"
+        where = f" WHERE {sql.render(request['filter']['tree'])}" if request["filter"] else ""
+        version = "" if request["version"] is None else f" SETTINGS delta_lake_snapshot_version = {request['version']}"
+        self.answer(request, f"SELECT {columns} FROM deltaLakeLocal({quoted(request['table'])}){where}{version}")
+
+    def answer(self, request: Json, query: str) -> None:
+        work_above(request["table"])
+        pathlib.Path(request["into"]).write_bytes(self.session.query(query, "ArrowStream").bytes())
+
+    def append(self, request: Json) -> None:
+        rows = request["rows"]
+        columns = ", ".join(ClickHouseSql().identifier(column["name"]) for column in rows["columns"])
+        source = f"file({quoted(rows['path'])}, ArrowStream)"
+        table = f"deltaLakeLocal({quoted(request['table'])})"
+        work_above(request["table"], rows["path"])
+        self.session.query(f"INSERT INTO FUNCTION {table} ({columns}) SELECT * FROM {source}")
+
+    def classify(self, error: BaseException) -> str:
+        text = str(error)
+        return "panic" if "(LOGICAL_ERROR)" in text else "unsupported" if "(NOT_IMPLEMENTED)" in text else "other"
+
+
+serve(ClickHouse)

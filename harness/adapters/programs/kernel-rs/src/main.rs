@@ -1,0 +1,45 @@
+//! Delta Kernel for Rust as an adapter: the message loop.
+
+mod filter;
+mod kernel;
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use delta_kernel::KernelError;
+use serde_json::{Value, json};
+
+use crate::kernel::Kernel;
+
+fn main() -> anyhow::Result<()> {
+    let kernel = Kernel::new()?;
+    for line in io::stdin().lines() {
+        let request: Value = serde_json::from_str(&line?)?;
+        let (class, message) = match catch_unwind(AssertUnwindSafe(|| kernel.answer(&request))) {
+            Ok(Ok(fields)) => {
+                println!("{}", json!({ "id": request["id"], "ok": fields }));
+                continue;
+            }
+            Ok(Err(error)) => (error.downcast_ref().map_or("other", class_of), error.to_string()),
+            Err(panic) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                ("panic", text.unwrap_or("a panic").to_owned())
+            }
+        };
+        println!("{}", json!({ "id": request["id"], "error": { "class": class, "message": message } }));
+    }
+    Ok(())
+}
+
+fn class_of(error: &KernelError) -> &'static str {
+    match error {
+        KernelError::Backtraced { source, .. } => class_of(source),
+        KernelError::Unsupported(_) => "unsupported",
+        KernelError::FileAlreadyExists(_) => "conflict",
+        // The store's errors arrive in several wrappers.
+        _ if error.to_string().contains(&io::Error::from_raw_os_error(DISK_FULL).to_string()) => "environment",
+        _ => "other",
+    }
+}
+
+const DISK_FULL: i32 = 28;
