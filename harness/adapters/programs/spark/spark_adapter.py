@@ -1,0 +1,168 @@
+"""Delta Spark."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import session
+from delta import DeltaTable
+from pyspark.errors import PySparkException
+from pyspark.sql.types import StructField
+
+from deltacheck_adapter import Json, serve
+from deltacheck_adapter import spark_sql as sql
+from deltacheck_adapter.spark_session import SessionAdapter, table_properties, timestamp
+
+CAPABILITIES = """
+    create append overwrite replace-where delete update merge merge-by-source optimize optimize-any-filter z-order
+    vacuum-full vacuum-lite checkpoint time-travel filtered-read repeated-assignment timestamp-ntz
+""".split()
+
+
+class Spark(SessionAdapter):
+    def hello(self, request: Json) -> Json:
+        self.spark = session.start(request["scratch"])
+        self.logs = self.spark._jvm.org.apache.spark.sql.delta.DeltaLog
+        version = getattr(self.spark._jvm.io.delta, "package").VERSION()
+        return {"name": "spark", "version": version, "capabilities": CAPABILITIES}
+
+    def begin(self, request: Json) -> None:
+        self.logs.clearCache()
+
+    def refresh(self, request: Json) -> None:
+        self.logs.clearCache()
+
+    def read(self, request: Json) -> Json:
+        frame = self.load(request)
+        self.scan(frame, request)
+        # No public call tells which version a read used.
+        snapshot = frame._jdf.queryExecution().analyzed().collectLeaves().head().relation().location().getSnapshot()
+        metadata = json.loads(snapshot.metadata().json())["metaData"]
+        return {
+            "version": snapshot.version(),
+            "table_id": metadata["id"],
+            "schema": json.loads(metadata["schemaString"]),
+            "partition_by": metadata["partitionColumns"],
+            "properties": metadata["configuration"],
+        }
+
+    def changes(self, request: Json) -> None:
+        reader = self.spark.read.format("delta").option("readChangeFeed", "true")
+        reader = reader.option("startingVersion", request["from"])
+        if request["to"] is not None:
+            reader = reader.option("endingVersion", request["to"])
+        self.answer(request, reader.load(request["table"]))
+
+    def history(self, request: Json) -> Json:
+        commits = self.spark.sql(f"DESCRIBE HISTORY {self.table(request)}")
+        commits = commits.selectExpr("version", "unix_millis(timestamp) AS time", "operation")
+        return {"commits": [commit.asDict() for commit in commits.collect()]}
+
+    def create(self, request: Json) -> None:
+        builder = DeltaTable.create(self.spark).location(request["table"])
+        builder = builder.addColumns([_field(column) for column in request["columns"]])
+        if request["partition_by"]:
+            builder = builder.partitionedBy(request["partition_by"])
+        if request["cluster_by"]:
+            builder = builder.clusterBy(request["cluster_by"])
+        for key, value in table_properties(request).items():
+            builder = builder.property(key, value)
+        builder.execute()
+
+    def merge(self, request: Json) -> Json:
+        transaction = request["transaction"]
+        settings = (
+            {"write.txnAppId": transaction["app_id"], "write.txnVersion": transaction["version"]} if transaction else {}
+        )
+        with self._settings(settings):
+            return super().merge(request)
+
+    def optimize(self, request: Json) -> Json:
+        z_order = f" ZORDER BY ({sql.names(request['z_order'])})" if request["z_order"] else ""
+        [result] = self.run(f"OPTIMIZE {self.table(request)}{sql.where(request['filter'])}{z_order}")
+        return {"files_added": result.metrics.numFilesAdded, "files_removed": result.metrics.numFilesRemoved}
+
+    def vacuum(self, request: Json) -> None:
+        words = ["VACUUM", self.table(request), "LITE" if request["lite"] else "FULL"]
+        if request["retain_hours"] is not None:
+            words.append(f"RETAIN {request['retain_hours']} HOURS")
+        if request["dry_run"]:
+            words.append("DRY RUN")
+        with self._settings({"retentionDurationCheck.enabled": "false"} if request["unchecked"] else {}):
+            self.run(" ".join(words))
+
+    def restore(self, request: Json) -> None:
+        if request["time"] is None:
+            target = f"VERSION AS OF {request['version']}"
+        else:
+            target = f"TIMESTAMP AS OF {sql.string(timestamp(request['time']))}"
+        self.run(f"RESTORE TABLE {self.table(request)} TO {target}")
+
+    def checkpoint(self, request: Json) -> None:
+        log, snapshot = self._latest(request)
+        log.checkpoint(snapshot, *_defaults(log, "checkpoint", 2))
+
+    def clean_log(self, request: Json) -> None:
+        log, snapshot = self._latest(request)
+        log.cleanUpExpiredLogs(snapshot, *_defaults(log, "cleanUpExpiredLogs", 2))
+
+    def classify(self, error: BaseException) -> str:
+        text = self.describe(error)
+        if re.search(r"Concurrent\w+Exception|(Metadata|Protocol)ChangedException", text):
+            return "conflict"
+        # Delta 4.4.1 reports some plain refusals as internal errors, when it cannot look up their wording.
+        if re.search(r"NullPointerException|AssertionError|MatchError|\[INTERNAL_ERROR\](?! Cannot find main)", text):
+            return "panic"
+        if "UNSUPPORTED" in text:
+            return "unsupported"
+        return "invalid" if isinstance(error, PySparkException) or "[DELTA_" in text else "other"
+
+    def describe(self, error: BaseException) -> str:
+        """The error and its causes, without the stack and the plan."""
+        first, *rest = super().describe(error).splitlines()
+        causes = [line for line in rest if line.startswith((": ", "Caused by: "))]
+        return "\n".join(line[:500] for line in dict.fromkeys([first, *causes]))
+
+    def _latest(self, request: Json) -> tuple[Any, Any]:
+        log = self.logs.forTable(self.spark._jsparkSession, request["table"])
+        return log, log.update(*_defaults(log, "update", 1))
+
+    @contextmanager
+    def _settings(self, settings: Json) -> Iterator[None]:
+        """Sets some of Delta's options for one statement."""
+        for key, value in settings.items():
+            self.spark.conf.set(f"spark.databricks.delta.{key}", str(value))
+        try:
+            yield
+        finally:
+            for key in settings:
+                self.spark.conf.unset(f"spark.databricks.delta.{key}")
+
+
+def _field(column: Json) -> Any:
+    """The column, with its rules in the metadata where Delta's table builder puts them."""
+    metadata: Json = {}
+    if column["generated"]:
+        metadata["delta.generationExpression"] = column["generated"]["sql"]
+    if column["default"]:
+        metadata["CURRENT_DEFAULT"] = metadata["EXISTS_DEFAULT"] = column["default"]["sql"]
+    if column["invariant"]:
+        metadata["delta.invariants"] = json.dumps({"expression": {"expression": sql.condition(column["invariant"])}})
+    if identity := column["identity"]:
+        metadata["delta.identity.start"] = identity["start"]
+        metadata["delta.identity.step"] = identity["step"]
+        metadata["delta.identity.allowExplicitInsert"] = identity["allow_explicit"]
+    return StructField.fromJson({**column, "metadata": metadata})
+
+
+def _defaults(target: Any, method: str, first: int) -> list[Any]:
+    """The default arguments of a Scala method from the `first`, whose number differs between releases."""
+    prefix = f"{method}$default$"
+    positions = sorted(int(name.removeprefix(prefix)) for name in dir(target) if name.startswith(prefix))
+    return [getattr(target, f"{prefix}{position}")() for position in positions if position >= first]
+
+
+if __name__ == "__main__":
+    serve(Spark)
