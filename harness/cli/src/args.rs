@@ -35,6 +35,9 @@ pub enum Command {
     /// Make a failing case file as small as it can be
     #[command(after_help = "Example:\n  deltacheck shrink long-case.sql --out shrunk")]
     Shrink(ShrinkArgs),
+    /// List the engines, with their versions and capabilities, or install one
+    #[command(after_help = "Examples:\n  deltacheck engines\n  deltacheck engines install deltalake@1.6.0 polars")]
+    Engines(EnginesArgs),
     /// Hold any table to the protocol's rules; never writes
     #[command(after_help = "Example:\n  deltacheck check s3://bucket/events --json")]
     Check(TableArgs),
@@ -100,6 +103,21 @@ pub struct ShrinkArgs {
 }
 
 #[derive(Args)]
+pub struct EnginesArgs {
+    #[command(subcommand)]
+    pub command: Option<EnginesCommand>,
+}
+
+#[derive(Subcommand)]
+pub enum EnginesCommand {
+    /// Install engines in your cache, each in an environment of its own
+    Install {
+        #[arg(value_name = "NAME[@VERSION]", required = true)]
+        engines: Vec<String>,
+    },
+}
+
+#[derive(Args)]
 pub struct TableArgs {
     /// A folder, or a file, s3, az or gs URL
     pub table: String,
@@ -125,7 +143,7 @@ pub struct ShowArgs {
 
 #[derive(Args, Clone)]
 pub struct EngineArgs {
-    /// The engine that writes and reads, as NAME or NAME@VERSION
+    /// The engine that writes and reads, as NAME, NAME@VERSION, NAME@PATH or cmd:COMMAND
     #[arg(long, value_name = "E", default_value = "delta-rs")]
     pub engine: String,
     /// An engine that also reads what was written
@@ -168,6 +186,8 @@ pub struct WorkerArgs {
     pub memory_limit: u64,
     pub timeout_millis: u64,
     pub folder: Option<PathBuf>,
+    #[arg(long = "reader")]
+    pub readers: Vec<String>,
 }
 
 #[derive(Clone, Copy)]

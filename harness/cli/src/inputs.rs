@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use deltacheck_core::{Case, CaseError, Known};
 
 use crate::args::{GateArgs, StoreKind};
-use crate::engines::EngineName;
+use crate::engines::{self, Lineup};
 use crate::exit::{Error, Result};
 
 /// How much of a line an error shows on each side of the place.
@@ -43,7 +43,8 @@ fn excerpt(text: &str, error: &CaseError) -> String {
 }
 
 /// The known findings that apply to this engine on this store.
-pub fn known(gate: &GateArgs, engine: &EngineName, store: StoreKind) -> Result<Known> {
+pub fn known(gate: &GateArgs, engine: &Lineup, store: StoreKind) -> Result<Known> {
+    let store = engine.store(store);
     let mut known = all_known(gate, engine)?;
     known
         .findings
@@ -51,10 +52,22 @@ pub fn known(gate: &GateArgs, engine: &EngineName, store: StoreKind) -> Result<K
     Ok(known)
 }
 
-fn all_known(gate: &GateArgs, engine: &EngineName) -> Result<Known> {
+fn shipped_known(engines: &Lineup) -> Result<Known> {
+    let of = |name: &str| {
+        let known = engines::shipped_known(name).map_or_else(|| Ok(Known::default()), |text| Known::parse(&text));
+        known.map_err(|error| Error::not_done(format!("{name}.toml: {error}")))
+    };
+    let mut known = of(&engines.writer.name)?;
+    for reader in &engines.readers {
+        known.add_of_reader(&reader.name, of(&reader.name)?);
+    }
+    Ok(known)
+}
+
+fn all_known(gate: &GateArgs, engine: &Lineup) -> Result<Known> {
     match &gate.known {
         _ if gate.no_known => Ok(Known::default()),
-        None => Known::parse(engine.shipped_known_findings()).map_err(Error::not_done),
+        None => shipped_known(engine),
         Some(path) => {
             let bad = |cause: &dyn std::fmt::Display| Error::bad_input(format!("{}: {cause}", path.display()));
             let bytes = read(path)?;

@@ -25,6 +25,7 @@ fn main() -> ExitCode {
         Command::Run(args) => commands::run::run(&args),
         Command::Replay(args) => commands::replay::replay(&args),
         Command::Shrink(args) => commands::replay::shrink(&args),
+        Command::Engines(args) => commands::engines::engines(&args),
         Command::Check(args) => commands::check::check(&args),
         Command::Show(args) => commands::show::show(&args),
         Command::Worker(args) => worker::serve(&args),

@@ -1,6 +1,7 @@
 //! What deltacheck asks of a Delta engine.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use deltacheck_log::Storage;
@@ -8,6 +9,7 @@ use deltacheck_model::{Definition, FloatOrder, Request, Row, Scan};
 use serde::{Deserialize, Serialize};
 
 use crate::capability::Capability;
+use crate::losses::Loss;
 
 /// One engine, working on one table at a time.
 pub trait Engine {
@@ -28,6 +30,21 @@ pub trait Engine {
     /// The files of the table that [`Engine::begin`] made room for. Without them the protocol's rules go unchecked,
     /// and a finding cannot blame the writer or the reader.
     fn files(&self) -> Option<Arc<dyn Storage>>;
+
+    /// As [`Engine::begin`], but in the folder that another engine has picked. A reader needs it.
+    fn attach(&mut self, _folder: &Path) -> Result<(), EngineError> {
+        Err(EngineError::new(ErrorClass::Unsupported, "it works on its own tables alone"))
+    }
+
+    /// The files have changed behind its back. It drops what it has cached of them, and keeps its writers.
+    fn refresh(&mut self) -> Result<(), EngineError> {
+        Ok(())
+    }
+
+    /// Whether it ends a call that takes too long by itself, with [`ErrorClass::Hang`].
+    fn limits_its_own_time(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,13 +55,24 @@ pub struct EngineInfo {
     pub capabilities: BTreeSet<Capability>,
     #[serde(with = "FloatOrderFields")]
     pub float_order: FloatOrder,
+    pub losses: BTreeSet<Loss>,
+    /// Table features, by the protocol's names, on which a read may fail.
+    pub refuses: BTreeSet<String>,
 }
 
 impl EngineInfo {
     /// An engine with every capability, and Spark's order of floats. Take away what yours lacks.
     pub fn able_to_do_all(name: &str, version: &str) -> Self {
         let (name, version) = (name.to_owned(), version.to_owned());
-        Self { name, version, capabilities: Capability::ALL.into(), float_order: FloatOrder::default() }
+        let (losses, refuses) = Default::default();
+        Self {
+            name,
+            version,
+            capabilities: Capability::ALL.into(),
+            float_order: FloatOrder::default(),
+            losses,
+            refuses,
+        }
     }
 }
 
@@ -97,8 +125,16 @@ pub enum ErrorClass {
     /// Another writer committed first.
     Conflict,
     Unsupported,
+    /// It refuses the request, or the rows.
+    Invalid,
     Other,
     Panic,
+    /// Its process ended.
+    Abort,
+    /// It gave no answer in time, and its process was ended.
+    Hang,
+    /// Its API cannot spell an expression, so it was not asked.
+    Skipped,
     /// Not the engine's fault: the disk is full, say. It ends the run, and is never a finding.
     Environment,
 }

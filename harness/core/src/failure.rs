@@ -50,6 +50,9 @@ pub struct Signature {
     pub operation: String,
     /// The plain words of the engine's error, if there was one.
     pub error: String,
+    /// As `NAME@VERSION`, where another engine than the writer failed.
+    #[serde(default)]
+    pub reader: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,6 +79,7 @@ impl Failure {
             rule: rule.to_owned(),
             operation: String::new(),
             error: String::new(),
+            reader: None,
         };
         Self {
             signature,
@@ -107,6 +111,11 @@ impl Failure {
     pub fn error(mut self, message: &str) -> Self {
         self.signature.error = plain_words(message);
         self.detail(message)
+    }
+
+    /// An engine that starts anew has lost its writers, so the case cannot go on.
+    pub(crate) fn ended_the_process(&self) -> bool {
+        self.signature.check == "crash" && self.signature.rule != "panic"
     }
 
     /// Places the failure at a step of `case`.

@@ -37,7 +37,8 @@ pub(crate) fn fingerprint(signature: &Signature, facts: &Facts) -> String {
         let operators = starting_with(&facts.step, &["filter:", "set:"]);
         needs.iter().chain(operators).chain([&signature.operation]).collect()
     };
-    digest(&format!("{} {} {} {cause:?}", signature.severity, signature.rule, signature.error))
+    let reader = signature.reader.as_ref().and_then(|reader| reader.split('@').next()).unwrap_or_default();
+    digest(&format!("{reader}{} {} {} {cause:?}", signature.severity, signature.rule, signature.error))
 }
 
 pub(crate) fn digest(text: &str) -> String {

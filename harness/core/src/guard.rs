@@ -53,7 +53,7 @@ impl<'a> Guard<'a> {
 
     pub fn call<T>(&mut self, call: impl FnOnce(&mut dyn Engine) -> Result<T, EngineError>) -> Result<T, EngineError> {
         let start = Instant::now();
-        *lock(&CALL_START) = Some(start);
+        *lock(&CALL_START) = (!self.engine.limits_its_own_time()).then_some(start);
         let result = panic::catch_unwind(AssertUnwindSafe(|| call(self.engine)));
         *lock(&CALL_START) = None;
         self.spent += start.elapsed();

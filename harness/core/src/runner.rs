@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::capability::Capability;
 use crate::case::Case;
-use crate::checks::{self, Files, Stop, Trial, Written};
+use crate::checks::{self, Files, Reader, Stop, Trial, Written};
 use crate::engine::{Engine, Source};
 use crate::facts::Facts;
 use crate::failure::Failure;
@@ -21,6 +21,8 @@ pub struct Run {
     /// In the order seen. The case ends at the first that leaves the table in doubt.
     pub failures: Vec<Failure>,
     pub tally: Tally,
+    /// The reads of each reader, by its `NAME@VERSION`.
+    pub readers: Tally,
     pub engine_seconds: f64,
     /// By rule of the protocol, how often the files held something that it could not judge.
     pub not_checked: BTreeMap<String, u64>,
@@ -71,6 +73,7 @@ pub trait Executor {
 /// Runs cases in this process.
 pub struct Runner<'a> {
     engine: &'a mut dyn Engine,
+    readers: &'a mut [Box<dyn Engine>],
     known: &'a Known,
     on_step: Box<dyn FnMut(usize) + 'a>,
 }
@@ -78,7 +81,13 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// The reads that the checks make up step around the triggers of `known`.
     pub fn new(engine: &'a mut dyn Engine, known: &'a Known) -> Self {
-        Self { engine, known, on_step: Box::new(|_| {}) }
+        Self { engine, readers: &mut [], known, on_step: Box::new(|_| {}) }
+    }
+
+    /// Has other engines make each read too. The engine's tables must be in folders.
+    pub fn with_readers(mut self, readers: &'a mut [Box<dyn Engine>]) -> Self {
+        self.readers = readers;
+        self
     }
 
     /// Calls `on_step` before each step, so that a supervisor can tell where an abort or a hang happened.
@@ -93,10 +102,12 @@ impl Executor for Runner<'_> {
         let mut trial = Trial::new(self.engine, case, probes.then_some(self.known));
         let files = trial.engine.call(|engine| engine.begin().map(|()| engine.files()));
         trial.files = files.map_err(|error| RunError(error.message))?.map(Files::new);
+        trial.readers = self.readers.iter_mut().map(|reader| Reader::new(reader.as_mut())).collect();
+        trial.attach_readers().map_err(RunError)?;
         for (index, step) in case.steps.iter().enumerate() {
             (self.on_step)(index);
             trial.begin_step(index);
-            match take(&mut trial, step) {
+            match take_by_all(&mut trial, step) {
                 Ok(()) => trial.history.finish(step),
                 Err(Stop::Failed(failure)) => {
                     trial.report(*failure);
@@ -106,7 +117,7 @@ impl Executor for Runner<'_> {
                     skip(&mut trial, step, format!("{cause}; the case ends here"));
                     break;
                 }
-                Err(Stop::Reported) => break,
+                Err(Stop::Reported | Stop::Skipped(_)) => break,
                 Err(Stop::Environment(cause)) => return Err(RunError(cause)),
             }
         }
@@ -118,6 +129,21 @@ impl Executor for Runner<'_> {
 fn skip(trial: &mut Trial<'_>, step: &Step, cause: String) {
     trial.run.tally.of(step.action.name()).skipped += 1;
     trial.run.skipped.push((trial.index, cause));
+}
+
+fn take_by_all(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
+    match take(trial, step) {
+        // Without a table, no other step makes sense.
+        Err(Stop::Skipped(cause)) if trial.history.latest().is_none() => {
+            return Err(Unjudged::Unspecified(cause).into());
+        }
+        Err(Stop::Skipped(cause)) => skip(trial, step, cause),
+        outcome => outcome?,
+    }
+    match step.action {
+        Action::Select(_) => trial.repeat_by_readers(step, |trial| take(trial, step)),
+        _ => Ok(()),
+    }
 }
 
 fn take(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
@@ -155,7 +181,9 @@ fn count(trial: &mut Trial<'_>, step: &Step, refused: bool) {
 fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Option<usize>) -> Result<(), Stop> {
     let expectation = trial.history.expect(start, operation)?;
     let reply = trial.call(|engine| engine.write(step.writer.as_deref(), &expectation.request));
-    count(trial, step, !matches!(reply, Ok(Ok(()))));
+    if !matches!(reply, Err(Stop::Skipped(_))) {
+        count(trial, step, !matches!(reply, Ok(Ok(()))));
+    }
     let reply = reply?;
     let read = trial.call(|engine| engine.read(Source::Latest, &Scan::default()))?;
     let (after, own_read, report) = match trial.files.as_mut().map(Files::audit).transpose()? {

@@ -164,7 +164,8 @@ impl ColumnType {
         }
     }
 
-    fn to_json(&self) -> Json {
+    /// In the protocol's JSON form.
+    pub fn to_json(&self) -> Json {
         match self {
             Self::Leaf(leaf) => leaf_name(leaf).into(),
             Self::Struct(columns) => struct_json(columns),

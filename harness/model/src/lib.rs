@@ -16,7 +16,7 @@ mod types;
 mod value;
 
 pub use decimal::Decimal;
-pub use eval::{Fault, RowEvaluator, convert_literal};
+pub use eval::{Fault, RowEvaluator, common_type, convert_literal};
 pub use expr::{BinaryOp, Column, Expr, Side};
 pub use history::History;
 pub use isolation::Explanation;

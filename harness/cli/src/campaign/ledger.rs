@@ -29,6 +29,8 @@ pub struct Ledger {
     pub case_digest: u64,
     pub tally: Tally,
     pub engine_seconds: f64,
+    /// The reads of each reader.
+    pub readers: Tally,
     pub not_checked: BTreeMap<String, u64>,
     pub findings: Vec<Listed>,
     /// Known findings whose own case passes now.
@@ -45,6 +47,7 @@ impl Ledger {
             case_digest: 0,
             tally: Tally::default(),
             engine_seconds: 0.0,
+            readers: Tally::default(),
             not_checked: BTreeMap::new(),
             findings: Vec::new(),
             gone: Vec::new(),
@@ -62,6 +65,7 @@ impl Ledger {
         self.case_digest = self.case_digest.wrapping_add(hasher.finish());
         self.cases += 1;
         self.tally.add(&run.tally);
+        self.readers.add(&run.readers);
         self.engine_seconds += run.engine_seconds;
         for (rule, count) in &run.not_checked {
             *self.not_checked.entry(rule.clone()).or_default() += count;

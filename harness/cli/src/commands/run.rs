@@ -50,12 +50,16 @@ pub fn run(args: &RunArgs) -> Result<Status> {
 
 /// An entry's own case alone decides whether its bug is still there. If it is gone, it is no longer stepped around.
 fn replay_known(worker: &mut Worker, known: &mut Known, ledger: &mut Ledger) -> Result<()> {
+    worker.keep_applicable(known);
     let listed = known.clone();
     for entry in std::mem::take(&mut known.findings) {
         let run = worker.execute(&entry.case, false)?;
         let (its_own, others): (Vec<_>, Vec<_>) =
             run.findings(&entry.case, &listed).into_iter().partition(|finding| entry.shows_as(&finding.failure));
-        let stays = !its_own.is_empty() || entry.flaky || interrupt::asked();
+        let stays = !its_own.is_empty()
+            || entry.flaky
+            || (entry.reader.is_some() && !entry.is_of_a_read())
+            || interrupt::asked();
         for finding in its_own.into_iter().take(1) {
             ledger.add(ledger.sighting(finding.explained_by(entry.clone()), 0));
         }

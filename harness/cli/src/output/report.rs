@@ -33,6 +33,9 @@ impl Report {
         ];
         let mut options: Vec<String> =
             flags.iter().filter(|(given, _)| *given).map(|(_, flag)| (*flag).to_owned()).collect();
+        let writer = Some(("--engine", &args.engine)).filter(|(_, engine)| *engine != "delta-rs");
+        let engines = writer.into_iter().chain(args.readers.iter().map(|reader| ("--reader", reader)));
+        options.extend(engines.map(|(flag, engine)| format!("{flag} {}", shell_word(Path::new(engine)))));
         options.extend(gate.known.iter().map(|file| format!("--known {}", shell_word(file))));
         Self { engine: engine.clone(), out: out.map(Path::to_owned), campaign: None, options }
     }
@@ -79,6 +82,7 @@ impl Report {
             "engine_seconds": rounded(ledger.engine_seconds),
             "interrupted": interrupt::asked(),
             "operations": ledger.tally,
+            "readers": ledger.readers,
             "not_checked": ledger.not_checked,
             "gone": ledger.gone.iter().map(|entry| &entry.id).collect::<Vec<_>>(),
             "findings": in_order(ledger).into_iter().map(finding_json).collect::<Vec<_>>(),
@@ -105,6 +109,7 @@ fn finding_json(listed: &Listed) -> Value {
         "check": signature.check,
         "rule": signature.rule,
         "operation": signature.operation,
+        "reader": signature.reader,
         "blame": finding.failure.blame,
         "known": finding.known.is_some(),
         "known_id": finding.known.as_ref().map(|entry| &entry.id),
@@ -136,6 +141,6 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
 fn shell_word(path: &Path) -> String {
     let text = path.to_string_lossy();
     let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
-    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-@".contains(letter));
     if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

@@ -31,6 +31,9 @@ pub fn print_results(ledger: &Ledger, report: &Report, is_campaign: bool) {
     if is_campaign {
         say(&mix(&ledger.tally));
     }
+    if !ledger.readers.0.is_empty() {
+        say(&reads(&ledger.readers));
+    }
     say(&format!(
         "\n{}{}, {} in {:.1} s: {}, {} known.",
         if interrupt::asked() { "Interrupted after " } else { "" },
@@ -50,8 +53,10 @@ fn in_full(listed: &Listed, report: &Report) -> String {
         Blame::Reader => ", reader",
         _ => "",
     };
-    let (severity, engine) = (finding.failure.signature.severity, &report.engine);
-    let mut lines = vec![format!("\n{severity}  {:64}  {} {}{blame}\n", finding.title(), engine.name, engine.version)];
+    let severity = finding.failure.signature.severity;
+    let writer = format!("{} {}", report.engine.name, report.engine.version);
+    let engine = finding.failure.signature.reader.as_ref().map_or(writer, |reader| reader.replacen('@', " ", 1));
+    let mut lines = vec![format!("\n{severity}  {:64}  {engine}{blame}\n", finding.title())];
     for (index, step) in finding.case.steps.iter().enumerate() {
         let mark = if index == finding.failure.step { '>' } else { ' ' };
         lines.push(format!("  {mark} {}", step.to_string().replace('\n', "\n    ")));
@@ -70,6 +75,13 @@ fn in_full(listed: &Listed, report: &Report) -> String {
     lines.extend(finding.known.iter().map(|entry| format!("  Known as {}.", entry.id)));
     lines.extend(report.replay_command(finding).map(|command| format!("  Replay:  {command}")));
     lines.join("\n")
+}
+
+fn reads(readers: &Tally) -> String {
+    let header = format!("\n  {:28} {:>7} {:>8} {:>8}", "reader", "reads", "refused", "skipped");
+    readers.0.iter().fold(header, |text, (reader, Counts { ran, refused, skipped, .. })| {
+        format!("{text}\n  {reader:28} {ran:7} {refused:8} {skipped:8}")
+    })
 }
 
 fn mix(tally: &Tally) -> String {

@@ -18,7 +18,8 @@ enum Order {
 
 #[derive(Serialize, Deserialize)]
 enum Answer {
-    Ready(EngineInfo),
+    Ready { writer: EngineInfo, readers: Vec<EngineInfo> },
+    CannotStart { cause: String, is_bad_input: bool },
     Step(usize),
     OutOfMemory,
     Hang,

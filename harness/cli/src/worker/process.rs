@@ -5,18 +5,20 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use deltacheck_core::{Case, EngineInfo, Executor, Failure, Known, Run, RunError};
 use tempfile::TempDir;
 
 use super::{Answer, Order, send};
 use crate::args::{EngineArgs, StoreKind};
-use crate::engines::EngineName;
+use crate::engines::Lineup;
 use crate::exit::{Error, Result};
 use crate::interrupt;
 
+const POLL: Duration = Duration::from_millis(500);
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// How much of a dead worker's standard error goes into the finding.
 const STDERR_BYTES: usize = 2000;
@@ -26,22 +28,29 @@ const PANICKED: i32 = 101;
 /// How to start workers for one engine.
 #[derive(Clone)]
 pub struct Launcher {
-    pub engine: EngineName,
+    pub engine: Lineup,
     args: EngineArgs,
+    /// The process of a worker that is done. An adapter can take long to start, so the next worker takes it over.
+    spare: Arc<Mutex<Option<Process>>>,
 }
 
 impl Launcher {
     pub fn new(args: &EngineArgs) -> Result<Self> {
-        Ok(Self { engine: EngineName::chosen(args)?, args: args.clone() })
+        Ok(Self { engine: Lineup::of(args)?, args: args.clone(), spare: Arc::default() })
     }
 
     /// The reads that the worker's checks make up step around `known`.
     pub fn start(&self, known: &Known) -> Result<Worker> {
-        let (process, info) = Process::start(self, known)?;
-        if let Some(wanted) = self.engine.version.as_ref().filter(|wanted| **wanted != info.version) {
-            return Err(Error::not_done(format!("this deltacheck has {} {}, not {wanted}", info.name, info.version)));
-        }
-        Ok(Worker { launcher: self.clone(), known: known.clone(), process: Some(process), info })
+        let process = self.process(known)?;
+        let (info, readers) = (process.writer.clone(), process.readers.clone());
+        Ok(Worker { launcher: self.clone(), known: known.clone(), process: Some(process), info, readers })
+    }
+
+    fn process(&self, known: &Known) -> Result<Process> {
+        let spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let mut process = spare.map_or_else(|| Process::start(self), Ok)?;
+        drop(send(&mut process.orders, &Order::Avoid(known.clone())));
+        Ok(process)
     }
 }
 
@@ -51,20 +60,35 @@ pub struct Worker {
     /// `None` after a death, until the next case.
     process: Option<Process>,
     pub info: EngineInfo,
+    pub readers: Vec<EngineInfo>,
+}
+
+impl Worker {
+    /// Drops the entries about readers that are not in this run.
+    pub fn keep_applicable(&self, known: &mut Known) {
+        let is_present = |reader: &String| self.readers.iter().any(|own| own.name == *reader);
+        known.findings.retain(|entry| entry.reader.as_ref().is_none_or(is_present));
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        *self.launcher.spare.lock().unwrap_or_else(PoisonError::into_inner) = self.process.take();
+    }
 }
 
 impl Executor for Worker {
     fn execute(&mut self, case: &Case, probes: bool) -> std::result::Result<Run, RunError> {
         let mut process = match self.process.take() {
             Some(process) => process,
-            None => Process::start(&self.launcher, &self.known)?.0,
+            None => self.launcher.process(&self.known).map_err(|error| RunError(error.to_string()))?,
         };
         // If it has died, the answers say so.
         drop(send(&mut process.orders, &Order::Execute { case: case.clone(), probes }));
         let EngineArgs { step_timeout, memory_limit, .. } = self.launcher.args;
         let mut step = 0;
         let failure = loop {
-            match process.answers.recv_timeout(Duration::from_millis(500)) {
+            match process.answers.recv_timeout(POLL) {
                 Ok(Answer::Step(next)) => step = next,
                 Ok(Answer::Done(run)) => {
                     self.process = Some(process);
@@ -99,26 +123,43 @@ struct Process {
     orders: ChildStdin,
     answers: Receiver<Answer>,
     stderr: Option<JoinHandle<String>>,
+    writer: EngineInfo,
+    readers: Vec<EngineInfo>,
     /// The supervisor owns it, so that it is removed however the worker ends.
     _folder: Option<TempDir>,
 }
 
 impl Process {
-    fn start(launcher: &Launcher, known: &Known) -> std::result::Result<(Self, EngineInfo), RunError> {
-        let failed = |cause: &dyn std::fmt::Display| RunError(format!("cannot start a worker: {cause}"));
+    fn start(launcher: &Launcher) -> Result<Self> {
+        let failed = |cause: &dyn std::fmt::Display| Error::not_done(format!("cannot start a worker: {cause}"));
         let mut process = Self::spawn(launcher).map_err(|error| failed(&error))?;
-        let Ok(Answer::Ready(info)) = process.answers.recv_timeout(START_TIMEOUT) else {
-            return Err(failed(&process.last_words().1));
-        };
-        drop(send(&mut process.orders, &Order::Avoid(known.clone())));
-        Ok((process, info))
+        let start = Instant::now();
+        loop {
+            match process.answers.recv_timeout(POLL) {
+                Ok(Answer::Ready { writer, readers }) => {
+                    (process.writer, process.readers) = (writer, readers);
+                    return Ok(process);
+                }
+                Ok(Answer::CannotStart { cause, is_bad_input: true }) => return Err(Error::bad_input(cause)),
+                Ok(Answer::CannotStart { cause, .. }) => return Err(Error::not_done(cause)),
+                Err(RecvTimeoutError::Timeout) if launcher.engine.has_adapters() && interrupt::asked() => {
+                    return Err(Error::not_done("interrupted before the engines had started"));
+                }
+                // An adapter's start has a time limit of its own.
+                Err(RecvTimeoutError::Timeout) if launcher.engine.has_adapters() || start.elapsed() < START_TIMEOUT => {
+                }
+                _ => return Err(failed(&process.last_words().1)),
+            }
+        }
     }
 
     fn spawn(launcher: &Launcher) -> io::Result<Self> {
-        let folder =
-            (launcher.args.store == StoreKind::Folder).then(|| TempDir::with_prefix("deltacheck-")).transpose()?;
+        let needs_folder = launcher.engine.store(launcher.args.store) == StoreKind::Folder;
+        let folder = needs_folder.then(|| TempDir::with_prefix("deltacheck-")).transpose()?;
         let mut child = Command::new(std::env::current_exe()?)
-            .args(["worker", "--", &launcher.engine.name, &launcher.args.memory_limit.to_string()])
+            .arg("worker")
+            .args(launcher.args.readers.iter().map(|reader| format!("--reader={reader}")))
+            .args(["--", &launcher.args.engine, &launcher.args.memory_limit.to_string()])
             .arg(launcher.args.step_timeout.as_millis().to_string())
             .args(folder.as_ref().map(TempDir::path))
             // An engine would put a backtrace into its messages, and be slow to make each.
@@ -139,7 +180,8 @@ impl Process {
             let lines = BufReader::new(stdout).lines().map_while(io::Result::ok);
             lines.map_while(|line| serde_json::from_str(&line).ok()).try_for_each(|answer| sender.send(answer).ok())
         });
-        Ok(Self { child, orders, answers, stderr: Some(thread::spawn(|| tail(stderr))), _folder: folder })
+        let (stderr, writer) = (Some(thread::spawn(|| tail(stderr))), EngineInfo::able_to_do_all("", ""));
+        Ok(Self { child, orders, answers, stderr, writer, readers: Vec::new(), _folder: folder })
     }
 
     /// Its exit code, if it has one, and a text of how it ended and what it printed last.

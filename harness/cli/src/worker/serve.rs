@@ -10,19 +10,21 @@ use deltacheck_core::{Executor, Known, RunError, Runner, time_in_engine, watch_p
 
 use super::{Answer, Order, send};
 use crate::args::WorkerArgs;
-use crate::engines;
+use crate::engines::{Lineup, Started};
 use crate::exit::{Error, Result, Status};
 
 pub fn serve(args: &WorkerArgs) -> Result<Status> {
     let mut answers = private_stdout().map_err(Error::not_done)?;
     watch_panics();
-    let mut engine = engines::start(&args.engine, args.folder.clone())?;
-    send(&mut answers, &Answer::Ready(engine.info())).map_err(Error::not_done)?;
-    watch_process(
-        args.memory_limit,
-        Duration::from_millis(args.timeout_millis),
-        answers.try_clone().map_err(Error::not_done)?,
-    );
+    let limit = Duration::from_millis(args.timeout_millis);
+    watch_process(args.memory_limit, limit, answers.try_clone().map_err(Error::not_done)?);
+    let started = Lineup::parse(&args.engine, &args.readers).and_then(|all| all.start(args.folder.as_deref(), limit));
+    let Started { mut writer, mut readers } = started.inspect_err(|error| {
+        let is_bad_input = error.status == Status::BadInput;
+        drop(send(&mut answers, &Answer::CannotStart { cause: error.to_string(), is_bad_input }));
+    })?;
+    let ready = Answer::Ready { writer: writer.info(), readers: readers.iter().map(|reader| reader.info()).collect() };
+    send(&mut answers, &ready).map_err(Error::not_done)?;
 
     let mut known = Known::default();
     for line in io::stdin().lock().lines() {
@@ -35,7 +37,8 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
             Ok(Order::Execute { case, probes }) => {
                 // If the supervisor has gone, the last `send` says so.
                 let on_step = |step| drop(send(&mut answers, &Answer::Step(step)));
-                let run = Runner::new(engine.as_mut(), &known).on_step(on_step).execute(&case, probes);
+                let runner = Runner::new(writer.as_mut(), &known).with_readers(&mut readers);
+                let run = runner.on_step(on_step).execute(&case, probes);
                 send(&mut answers, &Answer::Done(run)).map_err(Error::not_done)?;
             }
         }

@@ -11,7 +11,7 @@ fn heavy_case() -> String {
     format!("CREATE TABLE t (k INT, p INT) PARTITIONED BY (p); INSERT INTO t VALUES {}", rows.join(", "))
 }
 
-fn wait_for<T>(mut found: impl FnMut() -> Option<T>) -> T {
+pub fn wait_for<T>(mut found: impl FnMut() -> Option<T>) -> T {
     for _ in 0..6000 {
         if let Some(found) = found() {
             return found;

@@ -1,6 +1,8 @@
 //! The command, as its users call it.
 
+mod adapters;
 mod crashes;
+mod engines;
 mod replay;
 mod run;
 mod tables;

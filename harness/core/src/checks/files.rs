@@ -1,5 +1,7 @@
 //! The third view of a table, beside the model's and the engine's: its files, through our own reader.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use deltacheck_log::{Auditor, Error, Report, Snapshot, Storage, Table, TimeZone};
@@ -33,6 +35,17 @@ impl Files {
         };
         let table = self.auditor.snapshot().and_then(|snapshot| Ok(reading(&snapshot, self.auditor.rows()?)));
         Ok(Audit { report, table: Some(table.map_err(|error| EngineError::new(ErrorClass::Other, error))) })
+    }
+
+    pub fn folder(&self) -> Option<PathBuf> {
+        url::Url::parse(self.storage.root()).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
+    }
+
+    /// Whether the table supports one of these features, at the engine's `version` or now.
+    pub fn has_any_feature(&self, features: &BTreeSet<String>, version: u64) -> bool {
+        let Ok(table) = Table::open(self.storage.clone()) else { return false };
+        let mut snapshots = [table.latest_version(), version].into_iter().filter_map(|each| table.snapshot(each).ok());
+        snapshots.any(|snapshot| features.iter().any(|feature| snapshot.protocol().supports(feature)))
     }
 
     /// The rows of one of the engine's versions, if the files still hold them.

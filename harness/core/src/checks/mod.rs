@@ -7,6 +7,7 @@ mod outcome;
 mod own_read;
 mod protocol;
 mod read;
+mod readers;
 mod rows;
 mod snapshot;
 mod time_travel;
@@ -16,6 +17,7 @@ mod writer_snapshot;
 
 pub(crate) use files::Files;
 pub(crate) use read::judge_read;
+pub(crate) use readers::Reader;
 pub(crate) use trial::{Stop, Trial, Written};
 
 /// A check ends the case with [`Stop`] where the table is in doubt, and otherwise calls [`Trial::report`].
@@ -35,5 +37,5 @@ pub(crate) const OF_THE_WRITE: [&dyn Check; 6] = [
 ];
 
 /// These look at the table once the history holds the write.
-pub(crate) const OF_THE_TABLE: [&dyn Check; 3] =
-    [&writer_snapshot::WriterSnapshot, &time_travel::TimeTravel, &filtered_read::FilteredRead];
+pub(crate) const OF_THE_TABLE: [&dyn Check; 4] =
+    [&writer_snapshot::WriterSnapshot, &time_travel::TimeTravel, &filtered_read::FilteredRead, &readers::Readers];

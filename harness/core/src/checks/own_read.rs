@@ -5,20 +5,23 @@ use super::snapshot::{CHECK, compare_definition, differs};
 use super::{Check, Stop, Trial, Written};
 use crate::engine::{EngineError, Reading};
 use crate::failure::{Blame, Failure};
+use crate::losses::forgive;
 
 pub(super) struct OwnRead;
 
 impl Check for OwnRead {
-    fn check(&self, _: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
+    fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
         let (Some(read), Some(Ok(files))) = (&written.own_read, &written.after) else { return Ok(()) };
-        compare(files, read, &written.keyword()).map_or(Ok(()), |failure| Err(failure.blame(Blame::Reader).into()))
+        compare(trial, files, read, &written.keyword())
+            .map_or(Ok(()), |failure| Err(failure.blame(Blame::Reader).into()))
     }
 }
 
-fn compare(files: &Reading, read: &Result<Reading, EngineError>, keyword: &str) -> Option<Failure> {
+fn compare(trial: &Trial<'_>, files: &Reading, read: &Result<Reading, EngineError>, keyword: &str) -> Option<Failure> {
     let by = format!("A read after {keyword}");
     let read = match read {
         Ok(read) => read,
+        Err(_) if trial.may_refuse(files.version) => return None,
         Err(error) => return Some(Failure::new(CHECK, "unreadable", format!("{by} fails")).error(&error.message)),
     };
     if read.version != files.version {
@@ -28,8 +31,11 @@ fn compare(files: &Reading, read: &Result<Reading, EngineError>, keyword: &str) 
         return Some(differs("table-id", format!("{by} gives the wrong id"), &files.table_id, &read.table_id));
     }
     compare_definition(&files.definition, read, &by).or_else(|| match rows_of(CHECK, read, &files.columns) {
-        Ok(rows) => Seen { check: CHECK, by: &by, version: read.version, names: &files.columns, rows: &rows }
-            .against(&files.rows),
+        Ok(rows) => {
+            let rows = forgive(&trial.info.losses, rows, &files.rows, &[]);
+            Seen { check: CHECK, by: &by, version: read.version, names: &files.columns, rows: &rows }
+                .against(&files.rows)
+        }
         Err(failure) => Some(*failure),
     })
 }

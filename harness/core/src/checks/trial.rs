@@ -6,6 +6,7 @@ use deltacheck_model::{Action, Expectation, History, Operation, Query, Request, 
 use super::files::Files;
 use super::protocol;
 use super::read::judge_read;
+use super::readers::Reader;
 use super::rows::in_order;
 use crate::capability::Capability;
 use crate::case::Case;
@@ -22,6 +23,8 @@ pub(crate) enum Stop {
     /// A failure that is reported already leaves nothing to check.
     Reported,
     Unjudged(Unjudged),
+    /// The engine was not asked, so the case goes on.
+    Skipped(String),
     Environment(String),
 }
 
@@ -73,7 +76,10 @@ pub(crate) struct Version {
 
 pub(crate) struct Trial<'a> {
     pub engine: Guard<'a>,
-    info: EngineInfo,
+    pub info: EngineInfo,
+    pub readers: Vec<Reader<'a>>,
+    /// As `NAME@VERSION`, while a reader has the place of `engine`.
+    pub reader: Option<String>,
     pub case: &'a Case,
     /// The step in progress.
     pub index: usize,
@@ -97,6 +103,8 @@ impl<'a> Trial<'a> {
             engine: Guard::new(engine),
             history: History::new(info.float_order),
             info,
+            readers: Vec::new(),
+            reader: None,
             case,
             index: 0,
             versions: Vec::new(),
@@ -131,9 +139,39 @@ impl<'a> Trial<'a> {
             Err(EngineError { class: ErrorClass::Panic, message }) => {
                 Err(Failure::new("crash", "panic", "The engine panics").error(&message).into())
             }
+            Err(EngineError { class: ErrorClass::Abort, message }) => {
+                Err(Failure::new("crash", "abort", "The engine ends its process").detail(message).into())
+            }
+            Err(EngineError { class: ErrorClass::Hang, message }) => {
+                Err(Failure::new("crash", "hang", "The engine does not finish a step in time").detail(message).into())
+            }
+            Err(EngineError { class: ErrorClass::Skipped, message }) => Err(Stop::Skipped(message)),
             Err(EngineError { class: ErrorClass::Environment, message }) => Err(Stop::Environment(message)),
             reply => Ok(reply),
         }
+    }
+
+    /// Reads, and counts the read where a reader makes it.
+    pub fn read<T>(
+        &mut self,
+        read: impl FnOnce(&mut dyn Engine) -> Result<T, EngineError>,
+    ) -> Result<Result<T, EngineError>, Stop> {
+        let reply = self.call(read);
+        match (self.reader_counts(), &reply) {
+            (None, _) => {}
+            (Some(counts), Err(Stop::Skipped(_))) => counts.skipped += 1,
+            (Some(counts), reply) => {
+                counts.ran += 1;
+                counts.refused += u64::from(!matches!(reply, Ok(Ok(_))));
+            }
+        }
+        reply
+    }
+
+    /// Whether the engine declares that it may fail to read its version `number`.
+    pub fn may_refuse(&self, number: u64) -> bool {
+        let refuses = &self.info.refuses;
+        !refuses.is_empty() && self.files.as_ref().is_some_and(|files| files.has_any_feature(refuses, number))
     }
 
     /// The writer where the files are in view, and show the fault.
@@ -194,19 +232,25 @@ impl<'a> Trial<'a> {
         }
         let step = Step::from(Action::Select(query.clone()));
         let facts = facts_of(&step, &history, &mut self.chronicle.clone());
-        if known.avoids(&facts) || !Capability::needed_by(&step, &history).into_iter().all(|need| self.declares(need)) {
+        if known.avoids_for(self.reader.as_deref(), &facts)
+            || !Capability::needed_by(&step, &history).into_iter().all(|need| self.declares(need))
+        {
             return Ok(());
         }
         let failure = match judge_read(self, None, &query, version.unwrap_or(latest)) {
             Ok(verdict) => verdict.failure,
             Err(Stop::Failed(failure)) => Some(*failure),
-            Err(Stop::Unjudged(_)) => None,
+            Err(Stop::Unjudged(_) | Stop::Skipped(_)) => None,
             Err(environment) => return Err(environment),
         };
         if let Some(failure) = failure {
             witness.steps.push(step);
             let failure = Failure { witness: Some(witness), ..failure };
+            let ends_the_case = failure.ended_the_process();
             self.run.failures.push(failure.at(self.case, self.index, facts));
+            if ends_the_case {
+                return Err(Stop::Reported);
+            }
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Known findings: bugs that are on record, so that they neither fail the gate nor hide the next one.
 
 mod pattern;
+mod readers;
 
 use std::collections::BTreeSet;
 
@@ -43,6 +44,8 @@ pub struct KnownFinding {
     /// The generator need not step around it, since the case goes on after it. Not for a violation.
     #[serde(default)]
     pub harmless: bool,
+    /// The reader that it is about, if not the engine that writes.
+    pub reader: Option<String>,
     pub case: Case,
     #[serde(rename = "signature")]
     symptoms: Vec<Symptom>,
@@ -93,11 +96,13 @@ impl Known {
 
 impl KnownFinding {
     pub fn shows_as(&self, failure: &Failure) -> bool {
-        self.severity == failure.signature.severity && self.symptoms.iter().any(|symptom| symptom.matches(failure))
+        self.is_about(failure.signature.reader.as_deref())
+            && self.severity == failure.signature.severity
+            && self.symptoms.iter().any(|symptom| symptom.matches(failure))
     }
 
     pub fn is_triggered_by(&self, facts: &Facts) -> bool {
-        self.triggers.iter().any(|trigger| trigger.holds(facts))
+        self.concerns(facts) && self.triggers.iter().any(|trigger| trigger.holds(facts))
     }
 
     fn flaw(&self) -> Option<String> {

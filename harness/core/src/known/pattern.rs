@@ -18,6 +18,12 @@ pub(super) struct Symptom {
 }
 
 impl Symptom {
+    /// Whether it can match a failure of one of these checks, in one of these operations.
+    pub fn allows(&self, checks: &[&str], operations: &[&str]) -> bool {
+        let any = |alternatives: &str, words: &[&str]| alternatives.split('|').any(|each| words.contains(&each));
+        any(&self.check, checks) && self.operation.as_ref().is_none_or(|own| any(own, operations))
+    }
+
     pub fn matches(&self, failure: &Failure) -> bool {
         let signature = &failure.signature;
         let among = |alternatives: &str, word: &str| alternatives.split('|').any(|each| each == word);

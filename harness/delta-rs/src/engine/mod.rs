@@ -8,7 +8,7 @@ mod types;
 mod write;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use deltacheck_core::{Capability, Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
@@ -72,7 +72,7 @@ impl Place {
                 let failed = |cause: std::io::Error| {
                     environment(format!("no folder for a table in {}: {cause}", parent.display()))
                 };
-                let folder = TempDir::new_in(parent).map_err(failed)?;
+                let folder = TempDir::with_prefix_in("table-", parent).map_err(failed)?;
                 let url = Url::from_directory_path(folder.path().canonicalize().map_err(failed)?);
                 (
                     url.map_err(|()| environment("the folder has no URL"))?,
@@ -81,6 +81,10 @@ impl Place {
                 )
             }
         };
+        Self::at(url, objects, folder)
+    }
+
+    fn at(url: Url, objects: Arc<dyn ObjectStore>, folder: Option<TempDir>) -> Result<Self, EngineError> {
         let overrides = HashMap::from([("datafusion.execution.target_partitions".to_owned(), "1".to_owned())]);
         let session = DeltaSessionContext::new_with_session_overrides(&overrides).map_err(environment)?.into_inner();
         Ok(Self { url, objects, session, writers: HashMap::new(), folder })
@@ -110,6 +114,12 @@ impl Engine for DeltaRs {
 
     fn begin(&mut self) -> Result<(), EngineError> {
         self.place = Place::new(&self.store)?;
+        Ok(())
+    }
+
+    fn attach(&mut self, folder: &Path) -> Result<(), EngineError> {
+        let url = Url::from_directory_path(folder).map_err(|()| environment("the folder has no URL"))?;
+        self.place = Place::at(url, Arc::new(LocalFileSystem::new()), None)?;
         Ok(())
     }
 

@@ -20,8 +20,8 @@ fn decimal_type(whole: u8, scale: u8) -> Option<DataType> {
     (whole + scale <= MAX_PRECISION).then_some(DataType::Decimal { precision: whole + scale, scale })
 }
 
-/// `None` where SQL dialects differ.
-pub(crate) fn common_type(a: &DataType, b: &DataType) -> Option<DataType> {
+/// The type in which two others meet. `None` where SQL dialects differ.
+pub fn common_type(a: &DataType, b: &DataType) -> Option<DataType> {
     match (a, b) {
         _ if a == b => Some(a.clone()),
         (DataType::Void, other) | (other, DataType::Void) => Some(other.clone()),

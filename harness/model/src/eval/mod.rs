@@ -12,7 +12,7 @@ mod evaluate;
 pub(crate) use bind::{BindError, Bound, Scope};
 pub use cast::convert_literal;
 pub(crate) use cast::{cast, is_assignable};
-pub(crate) use coerce::common_type;
+pub use coerce::common_type;
 pub(crate) use evaluate::{Evaluator, Plan};
 
 use crate::expr::Expr;

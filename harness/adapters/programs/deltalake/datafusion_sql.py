@@ -1,0 +1,60 @@
+"""Expressions as the package takes them: in DataFusion's SQL, or as filters on partitions."""
+
+import re
+from typing import Any
+
+from deltacheck_adapter import Dialect, Json, Skip, literal_value
+
+_TYPES = {"byte": "TINYINT", "short": "SMALLINT", "long": "BIGINT", "binary": "BYTEA"}
+# A CAST to any TIMESTAMP goes through nanoseconds, which end in 2262.
+_TIMESTAMPS = {"timestamp": 'Timestamp(Microsecond, Some("UTC"))', "timestamp_ntz": "Timestamp(Microsecond, None)"}
+_FILTER_OPS = {"=": "=", "<>": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "in": "in", "not-in": "not in"}
+
+
+class DataFusion(Dialect):
+    def literal(self, node: Json) -> str:
+        text: str | None = node["value"]
+        if text is None:
+            return "NULL"
+        quoted = "'" + text.replace("'", "''") + "'"
+        match node["type"]:
+            case "boolean" | "integer" | "long":
+                return text
+            # A number with a point is a DOUBLE here, not a DECIMAL.
+            case "double" if re.search(r"\d", text):
+                return text
+            case "string":
+                return quoted
+            case "binary":
+                return f"X{quoted}"
+            case other:
+                return self.cast(quoted, other)
+
+    def cast(self, operand: str, to: Any) -> str:
+        if not isinstance(to, str):
+            raise Skip("DataFusion's SQL has no name for a nested type")
+        if to in _TIMESTAMPS:
+            return f"arrow_cast({operand}, '{_TIMESTAMPS[to]}')"
+        return f"CAST({operand} AS {_TYPES.get(to, to.upper())})"
+
+    def field(self, operand: str, name: str) -> str:
+        return operand + "['" + name.replace("'", "''") + "']"
+
+
+_DIALECT = DataFusion()
+identifier = _DIALECT.identifier
+
+
+def sql(expression: Json | None) -> str | None:
+    return None if expression is None else _DIALECT.render(expression["tree"])
+
+
+def partition_filters(node: Json) -> list[tuple[str, str, Any]]:
+    """Comparisons of a column with values, joined by AND."""
+    if node["op"] == "and":
+        return [term for operand in node["args"] for term in partition_filters(operand)]
+    column, *literals = node["args"] or [node]
+    if node["op"] not in _FILTER_OPS or column["op"] != "column" or any(each["op"] != "literal" for each in literals):
+        raise Skip("OPTIMIZE takes only comparisons of a column with values")
+    texts = [literal_value(each).decode("latin-1") if each["type"] == "binary" else each["value"] for each in literals]
+    return [(column["name"], _FILTER_OPS[node["op"]], texts if node["op"].endswith("in") else texts[0])]

@@ -1,0 +1,14 @@
+//! Engines that run as programs of their own, and speak the protocol of `docs/adapters.md`.
+//!
+//! A [`Manifest`] describes one that ships with deltacheck, and installs it. A [`Launch`] says how to start that or any
+//! other, and an [`Adapter`] is the running program as an engine.
+
+mod adapter;
+mod process;
+mod rows;
+mod session;
+mod setup;
+mod wire;
+
+pub use adapter::Adapter;
+pub use setup::{Launch, Manifest, SetupError, shipped_known_findings};

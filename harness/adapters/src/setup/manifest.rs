@@ -1,0 +1,127 @@
+//! An adapter's `engine.toml`, and the versions of its engine that are installed.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use serde::Deserialize;
+
+use super::{SetupError, failed_at, shipped};
+
+/// Holds the recipe. It is written last, so that an install that was cut off does not count.
+pub(super) const INSTALLED: &str = "installed";
+const NOTE: &str = "note.txt";
+
+/// An adapter that ships with deltacheck.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    #[serde(skip)]
+    pub name: String,
+    pub about: String,
+    pub default_version: String,
+    pub(super) python: Option<String>,
+    pub(super) java: Option<String>,
+    pub(super) cargo: Option<String>,
+    pub(super) run: Vec<String>,
+    #[serde(default)]
+    pub(super) env: BTreeMap<String, String>,
+    pub(super) slowness: Option<u32>,
+    #[serde(default)]
+    pub(super) build: Vec<Vec<String>>,
+    #[serde(default, rename = "release")]
+    releases: Vec<Release>,
+}
+
+/// What to fetch for the versions from one on.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Release {
+    from: String,
+    pub pip: Vec<String>,
+    pub maven: Vec<String>,
+}
+
+impl Manifest {
+    pub fn all() -> Result<Vec<Self>, SetupError> {
+        shipped::manifests()?.into_iter().map(Self::parse).collect()
+    }
+
+    pub fn named(name: &str) -> Result<Option<Self>, SetupError> {
+        shipped::manifests()?.into_iter().find(|(own, _)| own == name).map(Self::parse).transpose()
+    }
+
+    fn parse((name, text): (String, String)) -> Result<Self, SetupError> {
+        let wrong = |cause: &dyn std::fmt::Display| SetupError::Wrong(format!("{name}/engine.toml: {cause}"));
+        let manifest: Self = toml::from_str(&text).map_err(|error| wrong(&error))?;
+        if manifest.run.is_empty() || manifest.build.iter().any(Vec::is_empty) {
+            return Err(wrong(&"a command is empty"));
+        }
+        Ok(Self { name, ..manifest })
+    }
+
+    /// Oldest first.
+    pub fn installed(&self) -> Result<Vec<String>, SetupError> {
+        let homes = fs::read_dir(self.folder()?).into_iter().flatten().flatten();
+        let complete = homes.filter(|home| home.path().join(INSTALLED).is_file());
+        let mut versions: Vec<String> = complete.filter_map(|home| home.file_name().into_string().ok()).collect();
+        versions.sort_by_key(|version| numbers(version));
+        Ok(versions)
+    }
+
+    /// The installed version that the bare name stands for: the default, or else the newest.
+    pub fn usual_version(&self) -> Result<Option<String>, SetupError> {
+        let installed = self.installed()?;
+        Ok(installed.iter().find(|version| **version == self.default_version).or(installed.last()).cloned())
+    }
+
+    /// Keeps a text beside an installed version.
+    pub fn keep_note(&self, version: &str, text: &str) -> Result<(), SetupError> {
+        let path = self.home(version)?.join(NOTE);
+        fs::write(&path, text).map_err(failed_at(&path))
+    }
+
+    pub fn note(&self, version: &str) -> Option<String> {
+        fs::read_to_string(self.home(version).ok()?.join(NOTE)).ok()
+    }
+
+    pub(super) fn home(&self, version: &str) -> Result<PathBuf, SetupError> {
+        // It goes into a path, a requirement of pip's and XML.
+        let is_plain = version.chars().all(|letter| letter.is_ascii_alphanumeric() || ".-+_".contains(letter));
+        if !is_plain || !version.starts_with(|letter: char| letter.is_ascii_digit()) {
+            return Err(SetupError::Wrong(format!("`{version}` is not a version, such as {}", self.default_version)));
+        }
+        Ok(self.folder()?.join(version))
+    }
+
+    /// What an install is made from. One that was made from something else is out of date.
+    pub(super) fn recipe(&self, version: &str) -> Result<String, SetupError> {
+        let Release { pip, maven, .. } = self.release(version)?;
+        let source = (!self.build.is_empty()).then(|| shipped::digest(&self.name));
+        Ok(pip.into_iter().chain(maven).chain(source).map(|line| line + "\n").collect())
+    }
+
+    pub(super) fn release(&self, version: &str) -> Result<Release, SetupError> {
+        let Some(first) = self.releases.first() else { return Ok(Release::default()) };
+        self.releases
+            .iter()
+            .rfind(|release| numbers(&release.from) <= numbers(version))
+            .cloned()
+            .ok_or_else(|| SetupError::Wrong(format!("the adapter for {} starts at version {}", self.name, first.from)))
+    }
+
+    fn folder(&self) -> Result<PathBuf, SetupError> {
+        let variable = |name| env::var_os(name).and_then(|path| std::path::absolute(path).ok());
+        let cache = variable("DELTACHECK_CACHE")
+            .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("deltacheck")))
+            .or_else(|| Some(env::home_dir()?.join(".cache/deltacheck")))
+            .ok_or_else(|| SetupError::Failed("there is no home folder: set DELTACHECK_CACHE".to_owned()))?;
+        Ok(cache.join("engines").join(&self.name))
+    }
+}
+
+/// The first three numbers of a version, by which versions are ordered.
+pub(super) fn numbers(version: &str) -> [u64; 3] {
+    let mut parts = version.split(|letter: char| !letter.is_ascii_digit()).map_while(|part| part.parse().ok()).fuse();
+    std::array::from_fn(|_| parts.next().unwrap_or(0))
+}

@@ -1,0 +1,11 @@
+//! The messages of the protocol.
+
+mod expressions;
+mod replies;
+mod requests;
+
+pub(crate) use expressions::{expression, has_expression};
+pub(crate) use replies::{Answer, Hello, Ignored, ReadReply};
+pub(crate) use requests::{rows, write};
+
+pub(crate) const PROTOCOL: u64 = 1;

@@ -1,0 +1,80 @@
+//! The engines of a run: what their names mean, and how each is started.
+
+mod linked;
+mod name;
+
+use std::path::Path;
+use std::time::Duration;
+
+use deltacheck_adapters::Adapter;
+use deltacheck_core::Engine;
+
+pub use deltacheck_adapters::shipped_known_findings as shipped_known;
+pub use linked::LINKED;
+pub use name::EngineName;
+
+use crate::args::{EngineArgs, StoreKind};
+use crate::exit::{Error, Result};
+
+/// The engine that writes, and those that read after it.
+#[derive(Clone)]
+pub struct Lineup {
+    pub writer: EngineName,
+    pub readers: Vec<EngineName>,
+}
+
+/// A lineup, running in this process.
+pub struct Started {
+    pub writer: Box<dyn Engine>,
+    pub readers: Vec<Box<dyn Engine>>,
+}
+
+impl Lineup {
+    pub fn of(args: &EngineArgs) -> Result<Self> {
+        Self::parse(&args.engine, &args.readers)
+    }
+
+    pub fn parse(writer: &str, readers: &[String]) -> Result<Self> {
+        let mut lineup = Self { writer: EngineName::parse(writer)?, readers: Vec::new() };
+        for reader in readers {
+            let reader = EngineName::parse(reader)?;
+            // The writer reads all that it writes, so as a reader it adds nothing.
+            if lineup.all().all(|other| other.text != reader.text) {
+                lineup.readers.push(reader);
+            }
+        }
+        Ok(lineup)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &EngineName> {
+        std::iter::once(&self.writer).chain(&self.readers)
+    }
+
+    pub fn has_adapters(&self) -> bool {
+        self.all().any(|engine| engine.launch.is_some())
+    }
+
+    /// Only a linked engine on its own can keep its tables in memory.
+    pub fn store(&self, asked: StoreKind) -> StoreKind {
+        if self.has_adapters() || !self.readers.is_empty() { StoreKind::Folder } else { asked }
+    }
+
+    /// The tables go in `folder`, or else in memory. An adapter's call may take as long as `limit`.
+    pub fn start(&self, folder: Option<&Path>, limit: Duration) -> Result<Started> {
+        let mut readers: Vec<Box<dyn Engine>> = Vec::new();
+        let mut start = |name: &EngineName, needs: &[&str]| -> Result<Box<dyn Engine>> {
+            let (Some(launch), Some(folder)) = (&name.launch, folder) else { return linked::start(&name.name, folder) };
+            let adapter = Adapter::start(launch.clone(), folder, limit).map_err(Error::not_done)?;
+            if let Some(lacking) = needs.iter().find(|need| !adapter.capabilities().iter().any(|own| own == *need)) {
+                let cause = format!("`{}` does not declare `{lacking}`; give it as a --reader", name.text);
+                return Err(Error::bad_input(cause));
+            }
+            readers.extend(adapter.other_read_paths().into_iter().map(|path| Box::new(path) as Box<dyn Engine>));
+            Ok(Box::new(adapter))
+        };
+        let writer = start(&self.writer, &["create", "append"])?;
+        let named = self.readers.iter().map(|reader| start(reader, &[])).collect::<Result<Vec<_>>>()?;
+        readers.extend(named);
+        Ok(Started { writer, readers })
+    }
+}

@@ -1,0 +1,143 @@
+//! Adapters that misbehave, one way each.
+
+use std::process::{Command, Stdio};
+
+use crate::crashes::wait_for;
+use crate::{Outcome, PASSING, Place, findings};
+
+const FILTERED: &str = "CREATE TABLE t (k INT); INSERT INTO t VALUES (1), (2); SELECT * FROM t WHERE k = 1";
+
+fn place_with(case: &str) -> Place {
+    let place = Place::new();
+    place.write("mock.py", include_str!("mock_adapter.py"));
+    place.write("a.sql", case);
+    place
+}
+
+/// `arguments` end in the option that takes the mock.
+fn command(place: &Place, arguments: &str, fault: &str) -> Command {
+    let mut command = place.command(arguments);
+    command.arg(format!("cmd:python3 mock.py {fault}")).env("DELTACHECK", env!("CARGO_BIN_EXE_deltacheck"));
+    command
+}
+
+fn call(place: &Place, arguments: &str, fault: &str) -> Outcome {
+    command(place, arguments, fault).output().unwrap().into()
+}
+
+fn replay(case: &str, fault: &str) -> Outcome {
+    call(&place_with(case), "replay a.sql --reader", fault)
+}
+
+fn wait_until_the_children_are_gone(place: &Place) {
+    let children = std::fs::read_to_string(place.path("children")).unwrap();
+    // Nothing may reap an orphan in a container, so a zombie counts as gone.
+    let is_gone = |child: &str| {
+        let state = Command::new("ps").args(["-o", "stat=", "-p", child]).output().unwrap().stdout;
+        state.trim_ascii().first().is_none_or(|state| *state == b'Z')
+    };
+    assert!(!children.is_empty());
+    wait_for(|| children.lines().all(is_gone).then_some(()));
+}
+
+#[test]
+fn stray_output_does_no_harm_and_every_read_is_counted() {
+    let place = place_with(FILTERED);
+    call(&place, "replay a.sql --out out --reader", "stray").expect(0, "passes");
+    // Two whole reads, one of the version before, one made-up filter, and the case's own.
+    assert_eq!(place.report("out")["readers"]["mock@1.0"]["ran"], 5);
+    let left = std::fs::read_dir(place.path("")).unwrap().count();
+    assert_eq!(left, 3, "temporary files are left behind");
+}
+
+#[test]
+fn a_crash_is_a_finding_with_its_last_words_and_the_next_case_runs() {
+    let place = place_with(PASSING);
+    place.write("b.sql", PASSING);
+    call(&place, "replay a.sql b.sql --reader", "crash")
+        .expect(1, "The engine ends its process")
+        .expect(1, "out of cheese")
+        .expect(1, "passes   b.sql");
+    wait_until_the_children_are_gone(&place);
+}
+
+#[test]
+fn a_hang_is_a_finding_with_its_stray_output() {
+    let place = place_with(PASSING);
+    call(&place, "replay a.sql --step-timeout 5s --reader", "hang")
+        .expect(1, "no reply to `read` in 5s")
+        .expect(1, "waiting for a lock");
+    wait_until_the_children_are_gone(&place);
+}
+
+#[test]
+fn a_run_that_is_killed_leaves_no_child() {
+    let place = place_with(PASSING);
+    let mut run = command(&place, "replay a.sql --reader", "hang").stdout(Stdio::null()).spawn().unwrap();
+    wait_for(|| std::fs::read(place.path("children")).ok().filter(|ids| ids.ends_with(b"\n")));
+    run.kill().unwrap();
+    run.wait().unwrap();
+    wait_until_the_children_are_gone(&place);
+}
+
+#[test]
+fn an_engine_cannot_pass_by_refusing() {
+    replay(PASSING, "refuses").expect(1, "A valid SELECT fails");
+    replay(PASSING, "skips-all").expect(1, "no words for it");
+    call(&place_with(PASSING), "replay a.sql --engine", "lazy-writer").expect(1, "A valid CREATE fails");
+    call(&place_with(PASSING), "replay a.sql --engine", "none").expect(2, "does not declare `create`");
+}
+
+#[test]
+fn a_declared_refusal_holds_for_its_feature_alone_and_is_counted() {
+    let place = place_with("CREATE TABLE t (n TIMESTAMP_NTZ)");
+    call(&place, "replay a.sql --out out --reader", "refuses-ntz").expect(0, "passes");
+    assert_eq!(place.report("out")["readers"]["mock@1.0"]["refused"], 1);
+    replay(PASSING, "refuses-ntz").expect(1, "not today");
+}
+
+#[test]
+fn a_filter_may_be_skipped_or_loose_only_as_declared() {
+    let place = place_with(FILTERED);
+    call(&place, "replay a.sql --out out --reader", "skips").expect(0, "passes");
+    assert_eq!(place.report("out")["readers"]["mock@1.0"]["skipped"], 2);
+    replay(FILTERED, "unfiltered").expect(1, "A filtered read gives a row too many");
+}
+
+#[test]
+fn a_wrong_read_is_shrunk_and_blamed_on_its_reader() {
+    let place = place_with("CREATE TABLE t (k INT, s STRING); INSERT INTO t VALUES (1, 'a'), (2, 'b'); DELETE FROM t");
+    call(&place, "shrink a.sql --reader", "two-paths").expect(1, "mock/stale 1.0, reader");
+    let report = place.report("deltacheck-out");
+    let [finding] = &findings(&report)[..] else { panic!("{report}") };
+    assert_eq!((&finding["reader"], &finding["steps"]), (&"mock/stale@1.0".into(), &3.into()));
+}
+
+#[test]
+fn a_known_finding_holds_for_its_own_reader_alone() {
+    let place = place_with(PASSING);
+    for (reader, status, verdict) in
+        [("reader = 'mock'", 0, "known"), ("reader = 'other'", 1, "FAILS"), ("", 1, "FAILS")]
+    {
+        let entry = format!(
+            "format = 1\n[[finding]]\nid = 'x'\ntitle = 'Stale'\nseverity = 'violation'\n{reader}\n\
+             signature = [{{ check = 'read', rule = 'rows' }}]\ntrigger = [{{ step = ['after:append'] }}]\n\
+             case = '{PASSING}; SELECT * FROM t'"
+        );
+        place.write("known.toml", entry);
+        call(&place, "replay a.sql --known known.toml --reader", "stale").expect(status, verdict);
+    }
+}
+
+#[test]
+fn a_broken_adapter_ends_the_run_and_is_no_finding() {
+    for (fault, words) in [
+        ("stillborn", "no module named engine"),
+        ("newer", "it speaks protocol 2"),
+        ("nameless", "missing field `name`"),
+        ("shapeless", "breaks the protocol in its reply to `read`"),
+        ("rubbish", "neither Arrow IPC nor Parquet"),
+    ] {
+        replay(PASSING, fault).expect(3, words);
+    }
+}

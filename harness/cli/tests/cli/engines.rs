@@ -1,0 +1,77 @@
+//! Listing, installing and choosing engines, with a made-up one that needs no registry.
+
+use crate::{Outcome, PASSING, Place};
+
+const MANIFEST: &str = r#"
+about = "A mock"
+default_version = "1.0"
+python = "3.8"
+run = ["{python}", "{home}/mock-{version}.py", "none"]
+build = [["cp", "{program}/mock.py", "mock-{version}.py"]]
+release = [{ from = "0.5" }]
+"#;
+
+fn place_with(manifest: &str) -> Place {
+    let place = Place::new();
+    std::fs::create_dir_all(place.path("programs/mock")).unwrap();
+    place.write("programs/mock/engine.toml", manifest);
+    place.write("programs/mock/mock.py", include_str!("mock_adapter.py"));
+    place.write("a.sql", PASSING);
+    place
+}
+
+fn call(place: &Place, arguments: &str) -> Outcome {
+    let mut command = place.command(arguments);
+    command.env("DELTACHECK_ADAPTERS", "programs").env("DELTACHECK_CACHE", "cache");
+    command.env("DELTACHECK", env!("CARGO_BIN_EXE_deltacheck")).output().unwrap().into()
+}
+
+#[test]
+fn an_engine_runs_once_it_is_installed_and_until_its_source_changes() {
+    let place = place_with(MANIFEST);
+    call(&place, "engines").expect(0, "not installed");
+    call(&place, "replay a.sql --reader mock").expect(3, "run `deltacheck engines install mock`");
+    call(&place, "engines install Mock@0.7").expect(0, "Installed mock@0.7");
+    call(&place, "engines").expect(0, "0.7").expect(0, "has the losses: unmatched-rows");
+    call(&place, "replay a.sql --reader mock").expect(0, "mock@1.0");
+    call(&place, "replay a.sql --reader mock@0.8").expect(3, "mock@0.8 is not installed");
+
+    place.write("programs/mock/mock.py", "");
+    call(&place, "replay a.sql --reader mock").expect(3, "run `deltacheck engines install mock@0.7`");
+}
+
+#[test]
+fn a_maintainers_own_python_needs_no_install() {
+    let place = place_with(
+        "about = 'A mock'\ndefault_version = '1'\npython = '3.8'\nrun = ['{python}', '{program}/mock.py', 'none']",
+    );
+    let made =
+        std::process::Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(place.path("v")).status();
+    assert!(made.unwrap().success());
+    call(&place, "replay a.sql --reader mock@./v").expect(0, "passes");
+    call(&place, "replay a.sql --reader mock@./w").expect(2, "./w: there is no such file");
+    call(&place, "replay a.sql --reader mock@./programs").expect(2, "it is no Python interpreter");
+}
+
+#[test]
+fn a_failed_install_names_its_cause_and_leaves_nothing() {
+    for (manifest, arguments, status, words) in [
+        (MANIFEST.to_owned(), "mock@../x", 2, "`../x` is not a version"),
+        (MANIFEST.to_owned(), "mock@0.4", 2, "starts at version 0.5"),
+        (MANIFEST.to_owned(), "oracle", 2, "there is no engine `oracle`"),
+        (MANIFEST.replace("3.8", "99.0"), "mock", 3, "mock needs Python 99.0 or later"),
+        (MANIFEST.replace("python = \"3.8\"", "java = \"999\""), "mock", 3, "mock needs Java 999 or later"),
+        (MANIFEST.replace("python = \"3.8\"", "").replace("\"cp\"", "\"false\""), "mock", 3, "failed (exit status: 1)"),
+    ] {
+        let place = place_with(&manifest);
+        call(&place, &format!("engines install {arguments}")).expect(status, words);
+        assert!(!place.path("cache/engines/mock/1.0").exists());
+    }
+}
+
+#[test]
+fn every_shipped_manifest_is_well_formed() {
+    let place = Place::new();
+    let listed = place.command("engines").env("DELTACHECK_CACHE", "cache").output().unwrap();
+    Outcome::from(listed).expect(0, "\ndeltalake    not installed");
+}

@@ -1,0 +1,80 @@
+"""A reader that needs no package: it has `deltacheck show` read for it. Its argument is the fault that it has."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+FAULT = sys.argv[1]
+HELLO = {
+    "protocol": 1,
+    "name": "mock",
+    "version": "1.0",
+    "capabilities": ["time-travel", "filtered-read", "from-the-future"],
+    "losses": ["unmatched-rows"],
+    "from_the_future": True,
+}
+GREETINGS = {
+    "newer": {"protocol": 2},
+    "nameless": {"name": None},
+    "unfiltered": {"losses": []},
+    "refuses-ntz": {"refuses": ["timestampNtz"]},
+    "lazy-writer": {"capabilities": ["create", "append"]},
+    "two-paths": {"other_read_paths": [{"name": "stale"}]},
+}
+
+
+def leave_a_child():
+    child = subprocess.Popen(["sleep", "600"])
+    with open("children", "a") as file:
+        print(child.pid, file=file)
+
+
+def read(request):
+    is_first = not os.path.exists("children")
+    if FAULT == "crash" and is_first:
+        leave_a_child()
+        print("out of cheese", file=sys.stderr, flush=True)
+        os.kill(os.getpid(), signal.SIGKILL)
+    if FAULT == "hang" and is_first:
+        leave_a_child()
+        print("waiting for a lock", flush=True)
+        time.sleep(600)
+    if FAULT == "stray":
+        sys.stdout.buffer.write(b'loading\n\xff\xfe\n[1]\n{"level": "info"}\n{"id": 0, "ok": {}}\n')
+    if FAULT.startswith("refuses"):
+        return {"error": {"class": "unsupported", "message": "not today"}}
+    if FAULT == "skips-all" or (FAULT == "skips" and request["filter"]):
+        return {"skip": "no words for it"}
+    if FAULT == "shapeless":
+        return {"fine": True}
+    if FAULT == "rubbish":
+        with open(request["into"], "w") as file:
+            file.write("k\n1\n")
+        return {"ok": {}}
+    if request["columns"]:
+        return {"error": {"class": "unsupported", "message": "no projection"}}
+    version = 0 if FAULT == "stale" or request["read_path"] == "stale" else request["version"]
+    command = [os.environ["DELTACHECK"], "show", request["table"], "--rows", request["into"]]
+    shown = subprocess.run(command + ([] if version is None else ["--version", str(version)]), capture_output=True)
+    return {"error": {"class": "invalid", "message": shown.stderr.decode()}} if shown.returncode else {"ok": {}}
+
+
+def answer(request):
+    match request["op"]:
+        case "hello":
+            return {"ok": {**HELLO, **GREETINGS.get(FAULT, {})}}
+        case "begin" | "refresh":
+            return {"ok": {}}
+        case "read":
+            return read(request)
+    return {"error": {"class": "unsupported", "message": "it only reads"}}
+
+
+if FAULT == "stillborn":
+    sys.exit("no module named engine")
+for line in sys.stdin:
+    request = json.loads(line)
+    print(json.dumps({"id": request["id"], **answer(request)}), flush=True)

@@ -1,0 +1,115 @@
+//! Other engines read what the writer wrote. Each takes the writer's place in the trial for a turn, so that the same
+//! checks judge it.
+
+use std::mem::swap;
+
+use deltacheck_model::{Query, Step};
+
+use super::filtered_read::FilteredRead;
+use super::time_travel::TimeTravel;
+use super::{Check, Stop, Trial, Written, protocol};
+use crate::engine::{Engine, EngineInfo};
+use crate::failure::Severity;
+use crate::guard::Guard;
+use crate::tally::Counts;
+
+pub(crate) struct Reader<'a> {
+    engine: Guard<'a>,
+    info: EngineInfo,
+    /// It has failed in this case, and would only show the same bug again in other ways.
+    has_failed: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(engine: &'a mut dyn Engine) -> Self {
+        Self { info: engine.info(), engine: Guard::new(engine), has_failed: false }
+    }
+}
+
+/// After a write, each reads the whole table, earlier versions, and through a filter.
+pub(super) struct Readers;
+
+impl Check for Readers {
+    fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
+        if written.reply.is_err() {
+            return Ok(());
+        }
+        trial.by_each_reader(|trial| trial.probe(Query::default(), None))?;
+        trial.by_each_reader(|trial| TimeTravel.check(trial, written))?;
+        trial.by_each_reader(|trial| FilteredRead.check(trial, written))
+    }
+}
+
+impl<'a> Trial<'a> {
+    /// Shows the readers the table that the writer has made room for.
+    pub fn attach_readers(&mut self) -> Result<(), String> {
+        let folder = self.files.as_ref().and_then(|files| files.folder());
+        for reader in &mut self.readers {
+            let folder = folder.as_ref().ok_or("other engines can read only a table that is in a folder")?;
+            let attached = reader.engine.call(|engine| engine.attach(folder));
+            attached.map_err(|error| format!("{} cannot be a reader: {error}", reader.info.name))?;
+        }
+        Ok(())
+    }
+
+    /// Has each reader `take` a read that the case holds, unless it is from a writer's snapshot.
+    pub fn repeat_by_readers(&mut self, step: &Step, take: impl Fn(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
+        if step.writer.is_some() {
+            return Ok(());
+        }
+        self.by_each_reader(|trial| {
+            // The steps of a case count once, for the writer.
+            let (tally, skipped) = (trial.run.tally.clone(), trial.run.skipped.clone());
+            let outcome = take(trial);
+            (trial.run.tally, trial.run.skipped) = (tally, skipped);
+            outcome
+        })
+    }
+
+    /// The counts of the reader whose turn it is.
+    pub fn reader_counts(&mut self) -> Option<&mut Counts> {
+        Some(self.run.readers.of(self.reader.as_ref()?))
+    }
+
+    fn by_each_reader(&mut self, read: impl Fn(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
+        // No reader is to blame for what it makes of broken files.
+        let mut failures = self.run.failures.iter().map(|failure| &failure.signature);
+        if failures.any(|failure| failure.check == protocol::CHECK && failure.severity == Severity::Violation) {
+            return Ok(());
+        }
+        let mut readers = std::mem::take(&mut self.readers);
+        let outcome =
+            readers.iter_mut().filter(|reader| !reader.has_failed).try_for_each(|reader| self.turn(reader, &read));
+        self.readers = readers;
+        outcome
+    }
+
+    fn turn(&mut self, reader: &mut Reader<'a>, read: impl Fn(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
+        let earlier = self.run.failures.len();
+        self.change_places(reader);
+        self.reader = Some(format!("{}@{}", self.info.name, self.info.version));
+        let outcome = match read(self) {
+            Err(Stop::Failed(failure)) => {
+                let goes_on = !failure.ended_the_process();
+                self.report(*failure);
+                if goes_on { Ok(()) } else { Err(Stop::Reported) }
+            }
+            Err(Stop::Unjudged(_) | Stop::Skipped(_)) => Ok(()),
+            other => other,
+        };
+        let label = self.reader.take();
+        self.change_places(reader);
+        for failure in &mut self.run.failures[earlier..] {
+            failure.signature.reader.clone_from(&label);
+            reader.has_failed |= failure.signature.severity == Severity::Violation;
+        }
+        outcome
+    }
+
+    fn change_places(&mut self, reader: &mut Reader<'a>) {
+        swap(&mut self.engine, &mut reader.engine);
+        swap(&mut self.info, &mut reader.info);
+        // The time of all engines is added up in the one that is in place.
+        swap(&mut self.engine.spent, &mut reader.engine.spent);
+    }
+}

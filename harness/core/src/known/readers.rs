@@ -1,0 +1,54 @@
+//! The known findings of engines that only read in a run.
+
+use deltacheck_model::Action;
+
+use super::{Known, KnownFinding};
+use crate::facts::Facts;
+
+const READS: [&str; 3] = ["select", "changes", "history"];
+const CHECKS_OF_A_READ: [&str; 7] =
+    ["read", "filtered-read", "time-travel", "change-feed", "history", "outcome", "crash"];
+
+impl Known {
+    /// Adds those of an engine's own findings that a read can show, for when it is the reader `name`.
+    pub fn add_of_reader(&mut self, name: &str, own: Self) {
+        for entry in own.findings {
+            let entry = match entry.reader {
+                Some(_) => entry,
+                None if entry.is_of_a_read() || entry.can_show_in_a_read() => {
+                    KnownFinding { id: format!("{name}:{}", entry.id), reader: Some(name.to_owned()), ..entry }
+                }
+                None => continue,
+            };
+            if self.findings.iter().all(|other| other.id != entry.id) {
+                self.findings.push(entry);
+            }
+        }
+    }
+
+    /// Whether a read that the checks make up, for `reader` or else for the writer, should step around these facts.
+    pub(crate) fn avoids_for(&self, reader: Option<&str>, facts: &Facts) -> bool {
+        self.findings.iter().any(|entry| !entry.harmless && entry.is_about(reader) && entry.is_triggered_by(facts))
+    }
+}
+
+impl KnownFinding {
+    /// `reader` is `NAME` or `NAME@VERSION`, and `None` is the engine that writes.
+    pub fn is_about(&self, reader: Option<&str>) -> bool {
+        self.reader.as_deref() == reader.and_then(|reader| reader.split('@').next())
+    }
+
+    /// Whether its case ends in a read, and so can show whether a reader has the bug.
+    pub fn is_of_a_read(&self) -> bool {
+        self.case.steps.last().is_some_and(|step| !matches!(step.action, Action::Write(_) | Action::Open(_)))
+    }
+
+    /// A reader's bug rules out reads alone: the other engines still get the writes.
+    pub(super) fn concerns(&self, facts: &Facts) -> bool {
+        self.reader.is_none() || READS.iter().any(|read| facts.step.contains(*read))
+    }
+
+    fn can_show_in_a_read(&self) -> bool {
+        self.symptoms.iter().any(|symptom| symptom.allows(&CHECKS_OF_A_READ, &READS))
+    }
+}
