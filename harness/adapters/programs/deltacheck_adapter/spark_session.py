@@ -3,6 +3,9 @@
 import datetime
 from typing import Any
 
+import pyarrow as pa
+from pyspark.sql.types import StructType
+
 from . import spark_sql as sql
 from .arrow import read_rows, write_rows
 from .loop import Adapter, Json
@@ -37,7 +40,13 @@ class SessionAdapter(Adapter):
         return list(self.spark.sql(statement).collect())
 
     def frame(self, rows: Json) -> Any:
-        return self.spark.createDataFrame(read_rows(rows))
+        table = read_rows(rows)
+        schema = StructType.fromJson({"fields": [{**column, "metadata": {}} for column in rows["columns"]]})
+        if table.num_rows:
+            return self.spark.createDataFrame(table, schema)
+        # PySpark cannot convert a table of no rows.
+        blank = pa.table([pa.nulls(1, field.type) for field in table.schema], names=table.column_names)
+        return self.spark.createDataFrame(blank, schema).limit(0)
 
     def load(self, request: Json) -> Any:
         """The whole table, as a `read` asks for it."""

@@ -25,7 +25,7 @@ class Spark(SessionAdapter):
     def hello(self, request: Json) -> Json:
         self.spark = session.start(request["scratch"])
         self.logs = self.spark._jvm.org.apache.spark.sql.delta.DeltaLog
-        version = getattr(self.spark._jvm.io.delta, "package").VERSION()
+        version = self.spark._jvm.io.delta.package.VERSION()
         return {"name": "spark", "version": version, "capabilities": CAPABILITIES}
 
     def begin(self, request: Json) -> None:
