@@ -5,6 +5,8 @@ use deltacheck_model::calendar::{format_date, format_timestamp};
 use deltacheck_model::{BinaryOp, DataType, Expr, RowEvaluator, Schema, Side, Value, common_type};
 use serde_json::{Value as Json, json};
 
+use super::alike::alike;
+
 /// With the `schema` that it is over, each node has its type.
 pub(crate) fn expression(expr: &Expr, schema: Option<&Schema>) -> Json {
     json!({"sql": expr.to_string(), "tree": tree(expr, schema)})
@@ -51,9 +53,22 @@ fn tree(expr: &Expr, schema: Option<&Schema>) -> Json {
         }
         if let Some(common) = meeting_type(expr, schema) {
             node["as"] = data_type(&common);
+            node["alike"] = operands_alike(expr, &common, schema).into();
         }
     }
     node
+}
+
+fn operands_alike(expr: &Expr, common: &DataType, schema: &Schema) -> Option<Vec<Json>> {
+    let typed = expr.operands().into_iter().map(|operand| Some((operand, type_of(operand, schema)?)));
+    let (operands, to) = alike(&typed.collect::<Option<Vec<_>>>()?, common)?;
+    let nodes = operands.iter().map(|operand| {
+        // A literal's value alone does not tell how wide it is.
+        let mut node = tree(operand, Some(schema));
+        node["type"] = data_type(&to);
+        node
+    });
+    Some(nodes.collect())
 }
 
 fn type_of(expr: &Expr, schema: &Schema) -> Option<DataType> {

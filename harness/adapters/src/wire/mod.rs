@@ -1,5 +1,6 @@
 //! The messages of the protocol.
 
+mod alike;
 mod expressions;
 mod replies;
 mod requests;
