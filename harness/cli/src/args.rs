@@ -9,6 +9,11 @@ use deltacheck_core::Profile;
 use deltacheck_log::TimeZone;
 
 const STATUSES: &str = "\
+Examples:
+  deltacheck run                                  a 60-second campaign on the linked engine
+  deltacheck accept --engine deltalake@1.6.0      put today's findings on record, and print the gate's command
+  deltacheck check path/to/table                  the protocol's rules, on any table
+
 Exit status:
   0  nothing new
   1  a new violation, or an entry in your own known findings that no longer fails
@@ -29,6 +34,11 @@ pub enum Command {
         after_help = "Examples:\n  deltacheck run\n  deltacheck run --seed 1 --cases 500\n  deltacheck run --time 10m --no-known"
     )]
     Run(RunArgs),
+    /// Put today's findings into your own known findings, and take out the fixed ones, so that the gate passes
+    #[command(
+        after_help = "Examples:\n  deltacheck accept --engine deltalake@1.6.0\n  deltacheck accept nightly/cases/9f2c41d07ab3.sql"
+    )]
+    Accept(AcceptArgs),
     /// Run case files
     #[command(after_help = "Example:\n  deltacheck replay deltacheck-out/cases/*.sql --no-known")]
     Replay(ReplayArgs),
@@ -44,6 +54,15 @@ pub enum Command {
     /// Show a version of any table, read without an engine; never writes
     #[command(after_help = "Example:\n  deltacheck show ./events --version 3 --rows events-3.parquet")]
     Show(ShowArgs),
+    /// Merge the reports of runs, and make one HTML page of them
+    #[command(after_help = "Examples:\n  deltacheck report deltacheck-out\n  deltacheck report shard-* --gate")]
+    Report(ReportArgs),
+    /// Print the completions for a shell
+    #[command(after_help = "Example:\n  source <(deltacheck completions bash)")]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     #[command(hide = true)]
     Worker(WorkerArgs),
 }
@@ -74,6 +93,43 @@ pub struct RunArgs {
     pub gate: GateArgs,
     /// Where report.json and the cases go
     #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
+    pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct AcceptArgs {
+    /// Failing cases to accept too, such as those of a nightly run
+    #[arg(value_name = "CASE")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    /// The gate's kind of cases
+    #[arg(long, value_name = "P", default_value_t)]
+    pub profile: Profile,
+    /// The gate's seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// How many cases the gate runs
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..))]
+    pub cases: u64,
+    /// Worker processes [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// The file to update. A new one starts from the findings that ship with deltacheck
+    #[arg(long, value_name = "FILE", default_value = "deltacheck-known.toml")]
+    pub known: PathBuf,
+}
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// The folder of a run, or a folder of such folders
+    #[arg(value_name = "DIR", required = true)]
+    pub runs: Vec<PathBuf>,
+    /// Exit with 1 if a run failed, and with 3 if one is unfinished or a shard is missing
+    #[arg(long)]
+    pub gate: bool,
+    /// Where index.html, the merged report and the cases go
+    #[arg(long, value_name = "DIR", default_value = "deltacheck-report")]
     pub out: PathBuf,
 }
 
@@ -150,7 +206,7 @@ pub struct EngineArgs {
     #[arg(long = "reader", value_name = "E")]
     pub readers: Vec<String>,
     /// Where the tables live
-    #[arg(long, value_enum, default_value_t = StoreKind::Memory)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = StoreKind::Memory)]
     pub store: StoreKind,
     /// A call of the engine that takes longer is a hang
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
@@ -167,7 +223,7 @@ pub enum StoreKind {
     Folder,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 pub struct GateArgs {
     /// Your own known findings, in place of those that ship with deltacheck
     #[arg(long, value_name = "FILE", conflicts_with = "no_known")]
@@ -178,6 +234,9 @@ pub struct GateArgs {
     /// Fail on a divergence from Delta Spark too
     #[arg(long)]
     pub strict: bool,
+    /// Report only what this engine, such as the last release, gets right
+    #[arg(long, value_name = "E")]
+    pub baseline: Option<String>,
 }
 
 #[derive(Args)]

@@ -8,8 +8,9 @@ use clap::ValueEnum;
 use deltacheck_core::{Case, CaseError, Known};
 
 use crate::args::{GateArgs, StoreKind};
-use crate::engines::{self, Lineup};
+use crate::engines::Lineup;
 use crate::exit::{Error, Result};
+use crate::known_file;
 
 /// How much of a line an error shows on each side of the place.
 const CONTEXT: usize = 60;
@@ -21,6 +22,19 @@ fn read(path: &Path) -> Result<Vec<u8>> {
         .and_then(|file| file.take(Case::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::bad_input(format!("cannot read {}: {error}", path.display())))?;
     Ok(bytes)
+}
+
+pub fn text(path: &Path) -> Result<String> {
+    let bad = |cause: String| Error::bad_input(format!("{}: {cause}", path.display()));
+    let bytes = read(path)?;
+    if bytes.len() > Case::MAX_BYTES {
+        return Err(bad(format!("deltacheck reads at most {} MiB of such a file", Case::MAX_BYTES >> 20)));
+    }
+    let text = std::str::from_utf8(&bytes).map_err(|error| {
+        let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
+        bad(format!("line {line} is not UTF-8 text: save the file as UTF-8"))
+    })?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 pub fn case(path: &Path) -> Result<Case> {
@@ -53,13 +67,9 @@ pub fn known(gate: &GateArgs, engine: &Lineup, store: StoreKind) -> Result<Known
 }
 
 fn shipped_known(engines: &Lineup) -> Result<Known> {
-    let of = |name: &str| {
-        let known = engines::shipped_known(name).map_or_else(|| Ok(Known::default()), |text| Known::parse(&text));
-        known.map_err(|error| Error::not_done(format!("{name}.toml: {error}")))
-    };
-    let mut known = of(&engines.writer.name)?;
+    let mut known = known_file::shipped(&engines.writer.name)?;
     for reader in &engines.readers {
-        known.add_of_reader(&reader.name, of(&reader.name)?);
+        known.add_of_reader(&reader.name, known_file::shipped(&reader.name)?);
     }
     Ok(known)
 }
@@ -68,13 +78,6 @@ fn all_known(gate: &GateArgs, engine: &Lineup) -> Result<Known> {
     match &gate.known {
         _ if gate.no_known => Ok(Known::default()),
         None => shipped_known(engine),
-        Some(path) => {
-            let bad = |cause: &dyn std::fmt::Display| Error::bad_input(format!("{}: {cause}", path.display()));
-            let bytes = read(path)?;
-            if bytes.len() > Case::MAX_BYTES {
-                return Err(bad(&format!("a file of known findings holds at most {} MiB", Case::MAX_BYTES >> 20)));
-            }
-            Known::parse(&String::from_utf8(bytes).map_err(|error| bad(&error))?).map_err(|error| bad(&error))
-        }
+        Some(path) => known_file::read(path),
     }
 }

@@ -7,29 +7,32 @@ mod engines;
 mod exit;
 mod inputs;
 mod interrupt;
+mod known_file;
 mod output;
+mod settings;
 mod worker;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
-use args::{Cli, Command};
+use args::Command;
 
 /// The linked engine allocates heavily, and is faster on this than on the system allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = settings::parse().and_then(|cli| match cli.command {
         Command::Run(args) => commands::run::run(&args),
+        Command::Accept(args) => commands::accept::accept(&args),
         Command::Replay(args) => commands::replay::replay(&args),
         Command::Shrink(args) => commands::replay::shrink(&args),
         Command::Engines(args) => commands::engines::engines(&args),
         Command::Check(args) => commands::check::check(&args),
         Command::Show(args) => commands::show::show(&args),
+        Command::Report(args) => commands::report::report(&args),
+        Command::Completions { shell } => commands::completions::completions(shell),
         Command::Worker(args) => worker::serve(&args),
-    };
+    });
     let status = outcome.unwrap_or_else(|error| {
         output::note(&format!("error: {error}"));
         error.status

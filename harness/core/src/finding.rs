@@ -1,9 +1,12 @@
 //! A failure made fit to report: shrunk, replayed, named, and told apart from the known ones.
 
+use std::fmt;
+
 use deltacheck_model::FloatOrder;
+use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
-
+use crate::facts::Facts;
 use crate::failure::Failure;
 use crate::fingerprint::{digest, fingerprint, needs};
 use crate::known::{Known, KnownFinding};
@@ -11,7 +14,22 @@ use crate::runner::{Executor, RunError};
 use crate::shrink::Shrinker;
 
 /// How often a shrunk case is run again before it is reported.
-const REPLAYS: usize = 3;
+const REPLAYS: u32 = 3;
+/// And how often if one of those passes.
+const FLAKY_REPLAYS: u32 = 10;
+
+/// How often the case of a flaky finding failed when it was run again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Replays {
+    pub failed: u32,
+    pub tried: u32,
+}
+
+impl fmt::Display for Replays {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.failed, self.tried)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -19,13 +37,16 @@ pub struct Finding {
     /// It ends with the step that fails.
     pub case: Case,
     pub failure: Failure,
-
     /// The entry that explains it.
     pub known: Option<KnownFinding>,
     /// The steps that led to it when it was first seen.
     pub original_steps: usize,
+    /// Of the failing step, as it was then.
+    pub(crate) original_facts: Facts,
     /// Whether a replay of `case` has passed.
     pub flaky: bool,
+    /// For a flaky one.
+    pub replays: Option<Replays>,
 }
 
 impl Finding {
@@ -38,7 +59,8 @@ impl Finding {
         failure.step = case.steps.len() - 1;
 
         let fingerprint = fingerprint(&failure.signature, &failure.facts);
-        Self { fingerprint, original_steps: case.steps.len(), case, failure, known: None, flaky: false }
+        let (original_steps, original_facts) = (case.steps.len(), failure.facts.clone());
+        Self { fingerprint, original_steps, original_facts, case, failure, known: None, flaky: false, replays: None }
     }
 
     /// Shrinks the case until no part of it can go, or until `stop` says so.
@@ -54,14 +76,22 @@ impl Finding {
     ) -> Result<Self, RunError> {
         let mut shrinker = Shrinker::new(executor, known, order, self.case, self.failure);
         let is_minimal = shrinker.shrink(stop)?;
-        let mut flaky = false;
-        for _ in 0..REPLAYS {
-            flaky |= !stop() && !shrinker.replays()?;
+        let mut replays = Replays::default();
+        while !stop() && replays.tried < if replays.failed == replays.tried { REPLAYS } else { FLAKY_REPLAYS } {
+            replays.failed += u32::from(shrinker.replays()?);
+            replays.tried += 1;
         }
+        let flaky = replays.failed < replays.tried;
         let shrunk = Self::unshrunk(&shrinker.case, &shrinker.failure);
         let entry =
             known.suspects(&shrunk.failure).into_iter().find(|entry| is_minimal && (entry.flaky || !flaky)).cloned();
-        let finding = Self { original_steps: self.original_steps, flaky, ..shrunk };
+        let finding = Self {
+            original_steps: self.original_steps,
+            original_facts: self.original_facts,
+            flaky,
+            replays: flaky.then_some(replays),
+            ..shrunk
+        };
         Ok(entry.into_iter().fold(finding, Self::explained_by))
     }
 

@@ -17,7 +17,7 @@ pub struct Counts {
 }
 
 impl Counts {
-    fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.ran += other.ran;
         self.changed += other.changed;
         self.refused += other.refused;

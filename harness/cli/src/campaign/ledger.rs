@@ -32,6 +32,8 @@ pub struct Ledger {
     /// The reads of each reader.
     pub readers: Tally,
     pub not_checked: BTreeMap<String, u64>,
+    /// Failures at a step that the baseline does not pass either.
+    pub also_on_baseline: u64,
     pub findings: Vec<Listed>,
     /// Known findings whose own case passes now.
     pub gone: Vec<KnownFinding>,
@@ -49,6 +51,7 @@ impl Ledger {
             engine_seconds: 0.0,
             readers: Tally::default(),
             not_checked: BTreeMap::new(),
+            also_on_baseline: 0,
             findings: Vec::new(),
             gone: Vec::new(),
             shapes: Vec::new(),

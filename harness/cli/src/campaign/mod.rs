@@ -2,36 +2,43 @@
 
 mod agenda;
 mod ledger;
+mod subject;
 
+use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use deltacheck_core::{Executor, Finding, Generator, Known};
+use deltacheck_core::{Case, Executor, Finding, Generator, Known, Run};
 
 pub use agenda::{Agenda, Budget};
 pub use ledger::{Ledger, Listed, Sighting};
+pub use subject::{Engines, Subject};
 
 use crate::exit::Result;
 use crate::interrupt;
-use crate::worker::{Launcher, Worker};
 use agenda::Task;
 
 /// A hang costs the step's whole time limit at each try, and could otherwise hold up the run for hours.
 const SHRINK_TIME: Duration = Duration::from_secs(300);
 const IDLE: Duration = Duration::from_millis(20);
 
+/// The runs of cases in which nothing failed, by their text.
+pub type Passed = Mutex<HashMap<String, Run>>;
+
 pub struct Campaign<'a> {
-    pub launcher: &'a Launcher,
+    pub engines: &'a Engines,
     pub known: &'a Known,
     pub generator: Generator,
     pub seed: u64,
+    /// Lets a campaign that is repeated run only the cases that have changed.
+    pub passed: Option<&'a Passed>,
     pub state: Mutex<(Agenda, Ledger)>,
 }
 
-pub fn shrink(finding: Finding, worker: &mut Worker, known: &Known) -> Result<Finding> {
-    let (start, order) = (Instant::now(), worker.info.float_order);
-    Ok(finding.shrink(worker, known, order, &|| interrupt::asked() || start.elapsed() > SHRINK_TIME)?)
+pub fn shrink(finding: Finding, subject: &mut Subject, known: &Known) -> Result<Finding> {
+    let (start, order) = (Instant::now(), subject.worker.info.float_order);
+    Ok(finding.shrink(subject, known, order, &|| interrupt::asked() || start.elapsed() > SHRINK_TIME)?)
 }
 
 impl Campaign<'_> {
@@ -61,16 +68,16 @@ impl Campaign<'_> {
     }
 
     fn work(&self) -> Result<()> {
-        let mut worker = self.launcher.start(self.known)?;
+        let mut subject = self.engines.start(self.known)?;
         loop {
             let task = {
                 let (agenda, ledger) = &mut *self.lock();
                 agenda.next(|sighting| ledger.count_if_accounted_for(sighting))
             };
             match task {
-                Task::Run(index) => self.run_case(&mut worker, index)?,
+                Task::Run(index) => self.run_case(&mut subject, index)?,
                 Task::Shrink(sighting) => {
-                    let finding = shrink(sighting.finding.clone(), &mut worker, self.known)?;
+                    let finding = shrink(sighting.finding.clone(), &mut subject, self.known)?;
                     let (agenda, ledger) = &mut *self.lock();
                     agenda.shrunk(&sighting);
                     ledger.add(Sighting { finding, ..*sighting });
@@ -81,12 +88,26 @@ impl Campaign<'_> {
         }
     }
 
-    fn run_case(&self, worker: &mut Worker, index: u64) -> Result<()> {
+    fn execute(&self, subject: &mut Subject, case: &Case) -> Result<Run> {
+        let passed = || self.passed.map(|passed| passed.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(run) = passed().and_then(|passed| passed.get(&case.to_string()).cloned()) {
+            return Ok(run);
+        }
+        let run = subject.worker.execute(case, true)?;
+        if let Some(mut passed) = passed().filter(|_| run.failures.is_empty()) {
+            passed.insert(case.to_string(), run.clone());
+        }
+        Ok(run)
+    }
+
+    fn run_case(&self, subject: &mut Subject, index: u64) -> Result<()> {
         let case = self.generator.case(self.seed, index);
-        let run = if case.steps.is_empty() { Default::default() } else { worker.execute(&case, true)? };
+        let mut run = if case.steps.is_empty() { Run::default() } else { self.execute(subject, &case)? };
+        let also_on_baseline = subject.compare(&case, &mut run)?;
         let findings = run.findings(&case, self.known);
         let (agenda, ledger) = &mut *self.lock();
         ledger.count_case(&case, &run);
+        ledger.also_on_baseline += also_on_baseline;
         let sightings = findings.into_iter().map(|finding| ledger.sighting(finding, index));
         let (known, unexplained): (Vec<_>, _) = sightings.partition(|sighting| sighting.finding.known.is_some());
         known.into_iter().for_each(|sighting| ledger.add(sighting));

@@ -1,6 +1,6 @@
 //! Whether a run passes.
 
-use deltacheck_core::{Finding, Severity};
+use deltacheck_core::{Finding, KnownFinding, Severity};
 
 use crate::args::GateArgs;
 use crate::campaign::Ledger;
@@ -11,9 +11,17 @@ pub fn fails(finding: &Finding, gate: &GateArgs) -> bool {
     finding.known.is_none() && (severity == Severity::Violation || (gate.strict && severity == Severity::Divergence))
 }
 
+/// The entries that no longer fail, and are the user's to remove.
+pub fn stale<'a>(ledger: &'a Ledger, gate: &GateArgs) -> &'a [KnownFinding] {
+    if gate.known.is_some() { &ledger.gone } else { &[] }
+}
+
+pub fn is_red(ledger: &Ledger, gate: &GateArgs) -> bool {
+    !stale(ledger, gate).is_empty() || ledger.findings.iter().any(|listed| fails(&listed.first.finding, gate))
+}
+
 pub fn status(ledger: &Ledger, gate: &GateArgs) -> Result<Status> {
-    let outdated = gate.known.is_some() && !ledger.gone.is_empty();
-    if outdated || ledger.findings.iter().any(|listed| fails(&listed.first.finding, gate)) {
+    if is_red(ledger, gate) {
         return Ok(Status::Failed);
     }
     if ledger.tally.total().ran == 0 {

@@ -1,8 +1,11 @@
 //! One module for each kind of subcommand.
 
+pub mod accept;
 pub mod check;
+pub mod completions;
 pub mod engines;
-mod gate;
+pub mod gate;
 pub mod replay;
+pub mod report;
 pub mod run;
 pub mod show;

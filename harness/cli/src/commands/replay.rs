@@ -6,10 +6,9 @@ use deltacheck_core::{Executor, Finding};
 
 use super::gate;
 use crate::args::{EngineArgs, GateArgs, ReplayArgs, ShrinkArgs};
-use crate::campaign::{self, Ledger};
+use crate::campaign::{self, Engines, Ledger};
 use crate::exit::{Error, Result, Status};
 use crate::output::{Report, print_results, say};
-use crate::worker::Launcher;
 use crate::{inputs, interrupt};
 
 pub fn replay(args: &ReplayArgs) -> Result<Status> {
@@ -28,29 +27,32 @@ fn run_files(
     shrinks: bool,
 ) -> Result<Status> {
     let cases = paths.iter().map(|path| inputs::case(path)).collect::<Result<Vec<_>>>()?;
-    let launcher = Launcher::new(engine)?;
-    let known = inputs::known(gate, &launcher.engine, engine.store)?;
+    let engines = Engines::new(engine, gate.baseline.as_deref())?;
+    let mut known = inputs::known(gate, &engines.tested.engine, engine.store)?;
     interrupt::listen()?;
-    let mut worker = launcher.start(&known)?;
+    let mut subject = engines.start(&known)?;
+    subject.worker.keep_applicable(&mut known);
 
-    let report = Report::new(&worker.info, out, engine, gate);
+    let report = Report::new(&subject, out, engine, gate);
     let mut ledger = Ledger::new();
     report.write(&ledger)?;
 
     for (index, (path, case)) in (0..).zip(paths.iter().zip(&cases)) {
-        let run = worker.execute(case, true)?;
+        let mut run = subject.worker.execute(case, true)?;
+        let also_on_baseline = subject.compare(case, &mut run)?;
         if interrupt::asked() {
             break;
         }
         ledger.count_case(case, &run);
+        ledger.also_on_baseline += also_on_baseline;
         let mut findings: Vec<Finding> = Vec::new();
         for finding in run.findings(case, &known) {
             let is_suspect = finding.known.is_none() && !known.suspects(&finding.failure).is_empty();
             findings.push(if shrinks {
-                campaign::shrink(finding, &mut worker, &known)?
+                campaign::shrink(finding, &mut subject, &known)?
             } else if is_suspect {
                 // Only shrinking shows whether the failure needs the trigger.
-                let entry = campaign::shrink(finding.clone(), &mut worker, &known)?.known;
+                let entry = campaign::shrink(finding.clone(), &mut subject, &known)?.known;
                 entry.into_iter().fold(finding, Finding::explained_by)
             } else {
                 finding
@@ -59,6 +61,7 @@ fn run_files(
         let verdict = match findings.iter().any(|finding| gate::fails(finding, gate)) {
             true => "FAILS",
             false if findings.iter().any(|finding| finding.known.is_some()) => "known",
+            false if also_on_baseline > 0 => "old",
             false if !findings.is_empty() => "noted",
             false if !run.skipped.is_empty() => "partial",
             false => "passes",
@@ -68,9 +71,9 @@ fn run_files(
         findings.into_iter().for_each(|finding| ledger.add(ledger.sighting(finding, index)));
     }
     print_results(&ledger, &report, false);
-    report.write(&ledger)?;
-    match gate::status(&ledger, gate)? {
-        Status::NothingNew if ledger.cases < cases.len() as u64 => Err(Error::not_done("not every case was run")),
-        status => Ok(status),
-    }
+    let status = match gate::status(&ledger, gate) {
+        Ok(Status::NothingNew) if ledger.cases < cases.len() as u64 => Err(Error::not_done("not every case was run")),
+        status => status,
+    };
+    report.finish(&ledger, status)
 }

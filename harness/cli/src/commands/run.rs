@@ -8,66 +8,79 @@ use deltacheck_core::{Executor, Generator, Known};
 
 use super::gate;
 use crate::args::RunArgs;
-use crate::campaign::{self, Agenda, Budget, Campaign, Ledger};
+use crate::campaign::{self, Agenda, Budget, Campaign, Engines, Ledger, Subject};
 use crate::exit::{Error, Result, Status};
 use crate::output::{Progress, Report, print_results};
-use crate::worker::{Launcher, Worker};
 use crate::{inputs, interrupt};
 
 pub fn run(args: &RunArgs) -> Result<Status> {
-    let launcher = Launcher::new(&args.engine)?;
-    let mut known = inputs::known(&args.gate, &launcher.engine, args.engine.store)?;
+    let engines = Engines::new(&args.engine, args.gate.baseline.as_deref())?;
+    let mut known = inputs::known(&args.gate, &engines.tested.engine, args.engine.store)?;
     // Small enough to pass through any reader of JSON, and to type.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
     let budget = args.cases.map_or(Budget::Time(args.time), Budget::Cases);
-    let jobs = args.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let jobs = jobs(args.jobs);
     interrupt::listen()?;
 
     let mut ledger = Ledger::new();
-    let mut worker = launcher.start(&known)?;
-    let engine = worker.info.clone();
-    let report = Report::new(&engine, Some(&args.out), &args.engine, &args.gate).of_campaign(seed, args.profile);
+    let mut subject = engines.start(&known)?;
+    let engine = subject.worker.info.clone();
+    let report = Report::new(&subject, Some(&args.out), &args.engine, &args.gate);
+    let report = report.of_campaign(seed, args.profile, args.shard);
     report.write(&ledger)?;
     let mut progress = Progress::start(&engine, seed, budget, args.shard, jobs);
-    replay_known(&mut worker, &mut known, &mut ledger)?;
-    drop(worker);
+    replay_known(&mut subject, &mut known, &mut ledger)?;
+    drop(subject);
 
     let generator = Generator::new(engine, args.profile, known.clone());
     let state = Mutex::new((Agenda::new(budget, args.shard), ledger));
-    let campaign = Campaign { launcher: &launcher, known: &known, generator, seed, state };
+    let campaign = Campaign { engines: &engines, known: &known, generator, seed, passed: None, state };
     let outcome = campaign.run(jobs, |ledger| if progress.update(ledger) { report.write(ledger) } else { Ok(()) });
     progress.finish();
 
     let (_, ledger) = campaign.state.into_inner().unwrap_or_else(PoisonError::into_inner);
     print_results(&ledger, &report, true);
-    report.write(&ledger).and(outcome)?;
+    let status = outcome.and_then(|()| did_some_work(&ledger)).and_then(|()| gate::status(&ledger, &args.gate));
+    // A gate that was cancelled has not passed. A run by the clock has no fixed end.
+    let is_cut_short = interrupt::asked() && args.cases.is_some() && matches!(status, Ok(Status::NothingNew));
+    report.finish(&ledger, if is_cut_short { Err(Error::not_done("not every case was run")) } else { status })
+}
+
+pub(super) fn jobs(given: Option<NonZeroUsize>) -> usize {
+    given.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+}
+
+pub(super) fn did_some_work(ledger: &Ledger) -> Result<()> {
     let total = ledger.tally.total();
     if total.ran > 0 && total.refused == total.ran {
         return Err(Error::not_done("the engine refused every operation, so nothing was checked"));
     }
-    gate::status(&ledger, &args.gate)
+    Ok(())
 }
 
 /// An entry's own case alone decides whether its bug is still there. If it is gone, it is no longer stepped around.
-fn replay_known(worker: &mut Worker, known: &mut Known, ledger: &mut Ledger) -> Result<()> {
-    worker.keep_applicable(known);
+pub(super) fn replay_known(subject: &mut Subject, known: &mut Known, ledger: &mut Ledger) -> Result<()> {
+    subject.worker.keep_applicable(known);
     let listed = known.clone();
     for entry in std::mem::take(&mut known.findings) {
-        let run = worker.execute(&entry.case, false)?;
-        let (its_own, others): (Vec<_>, Vec<_>) =
-            run.findings(&entry.case, &listed).into_iter().partition(|finding| entry.shows_as(&finding.failure));
-        let stays = !its_own.is_empty()
-            || entry.flaky
-            || (entry.reader.is_some() && !entry.is_of_a_read())
-            || interrupt::asked();
-        for finding in its_own.into_iter().take(1) {
-            ledger.add(ledger.sighting(finding.explained_by(entry.clone()), 0));
-        }
+        let mut run = subject.worker.execute(&entry.case, false)?;
+        let own = run.findings(&entry.case, &listed).into_iter().find(|finding| entry.shows_as(&finding.failure));
+        let cannot_show = entry.reader.is_some() && !entry.is_of_a_read();
+        let stays = own.is_some() || entry.flaky || cannot_show || interrupt::asked();
+        own.into_iter().for_each(|finding| ledger.add(ledger.sighting(finding.explained_by(entry.clone()), 0)));
+
         // Its case may have come to fail in another way.
-        for finding in others.into_iter().filter(|finding| finding.known.is_none()) {
-            ledger.add(ledger.sighting(campaign::shrink(finding, worker, &listed)?, 0));
+        run.failures.retain(|failure| !entry.shows_as(failure));
+        subject.compare(&entry.case, &mut run)?;
+        for finding in run.findings(&entry.case, &listed).into_iter().filter(|finding| finding.known.is_none()) {
+            ledger.add(ledger.sighting(campaign::shrink(finding, subject, &listed)?, 0));
         }
-        if stays { &mut known.findings } else { &mut ledger.gone }.push(entry);
+        // A case that the engine cannot run does not show that the bug is gone.
+        if stays {
+            known.findings.push(entry);
+        } else if !entry.included && run.skipped.is_empty() {
+            ledger.gone.push(entry);
+        }
     }
     Ok(())
 }

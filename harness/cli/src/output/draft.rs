@@ -1,11 +1,26 @@
 //! Writes a file so that a reader sees the old one or the new one, never a part.
 
 use std::fs::{File, Permissions};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use tempfile::NamedTempFile;
+
+use crate::exit::{Error, Result};
+
+pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    // A link stays a link, and the file behind it changes.
+    let write = || replace(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), contents);
+    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| write());
+    written.map_err(|error| Error::not_done(format!("cannot write {}: {error}", path.display())))
+}
+
+pub(super) fn replace(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    let mut draft = Draft::of(path)?;
+    draft.file().write_all(contents.as_ref())?;
+    draft.finish()
+}
 
 pub struct Draft<'a> {
     path: &'a Path,

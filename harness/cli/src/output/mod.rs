@@ -1,15 +1,23 @@
 //! What a run shows and leaves behind. Results go to standard output, and progress to standard error.
 
 mod draft;
+mod junit;
+pub mod markdown;
+mod merge;
+mod page;
 mod progress;
+mod record;
 mod report;
 mod text;
 
 use std::io::Write;
 
-pub use draft::Draft;
+pub use draft::{Draft, write_file};
+pub use merge::{merge, missing_shards};
+pub use page::page;
 pub use progress::Progress;
-pub use report::Report;
+pub use record::{FORMAT, Record, Verdict};
+pub use report::{Report, options, write_folder};
 pub use text::print_results;
 
 /// Unlike `println!`, it outlives a closed pipe: the report and the exit status still matter then.
@@ -21,6 +29,14 @@ pub fn say_json(value: &impl serde::Serialize) -> crate::exit::Result<()> {
     let text = serde_json::to_string_pretty(value).map_err(crate::exit::Error::not_done)?;
     drop(writeln!(std::io::stdout(), "{text}"));
     Ok(())
+}
+
+/// For a program's text, which is of no use unless all of it arrives.
+pub fn say_verbatim(text: &str) -> crate::exit::Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(crate::exit::Error::not_done(error)),
+        _ => Ok(()),
+    }
 }
 
 pub fn note(text: &str) {

@@ -1,93 +1,144 @@
-//! `report.json`, and the case files beside it.
+//! The folder that a run leaves: `report.json`, the same for CI, and the case files.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use deltacheck_core::{EngineInfo, Finding, Profile};
-use serde_json::{Value, json};
 
-use super::Draft;
-use crate::args::{EngineArgs, GateArgs, StoreKind};
-use crate::campaign::{Ledger, Listed};
-use crate::exit::{Error, Result};
+use super::draft::replace;
+use super::record::{FORMAT, FindingRecord, Particulars, Record, Verdict};
+use super::{junit, markdown};
+use crate::args::{EngineArgs, GateArgs, Shard, StoreKind};
+use crate::campaign::{Ledger, Listed, Subject};
+use crate::commands::gate;
+use crate::exit::{Error, Result, Status};
 use crate::interrupt;
-
-const FORMAT: u32 = 1;
 
 /// What is known of a run before it starts.
 pub struct Report {
     pub engine: EngineInfo,
+    pub baseline: Option<String>,
     pub out: Option<PathBuf>,
-    campaign: Option<(u64, Profile)>,
+    pub gate: GateArgs,
+    campaign: Option<(u64, Profile, Shard)>,
     /// The options with which a replay gives the same verdict.
     options: Vec<String>,
 }
 
 impl Report {
-    pub fn new(engine: &EngineInfo, out: Option<&Path>, args: &EngineArgs, gate: &GateArgs) -> Self {
-        let flags = [
-            (args.store == StoreKind::Folder, "--store folder"),
-            (gate.no_known, "--no-known"),
-            (gate.strict, "--strict"),
-        ];
-        let mut options: Vec<String> =
-            flags.iter().filter(|(given, _)| *given).map(|(_, flag)| (*flag).to_owned()).collect();
-        let writer = Some(("--engine", &args.engine)).filter(|(_, engine)| *engine != "delta-rs");
-        let engines = writer.into_iter().chain(args.readers.iter().map(|reader| ("--reader", reader)));
-        options.extend(engines.map(|(flag, engine)| format!("{flag} {}", shell_word(Path::new(engine)))));
-        options.extend(gate.known.iter().map(|file| format!("--known {}", shell_word(file))));
-        Self { engine: engine.clone(), out: out.map(Path::to_owned), campaign: None, options }
+    pub fn new(subject: &Subject, out: Option<&Path>, args: &EngineArgs, gate: &GateArgs) -> Self {
+        Self {
+            engine: subject.worker.info.clone(),
+            baseline: subject.baseline.as_ref().map(|baseline| versioned(&baseline.info)),
+            out: out.map(Path::to_owned),
+            gate: gate.clone(),
+            campaign: None,
+            options: options(args, gate),
+        }
     }
 
-    pub fn of_campaign(self, seed: u64, profile: Profile) -> Self {
-        Self { campaign: Some((seed, profile)), ..self }
+    pub fn of_campaign(self, seed: u64, profile: Profile, shard: Shard) -> Self {
+        Self { campaign: Some((seed, profile, shard)), ..self }
     }
 
     pub fn replay_command(&self, finding: &Finding) -> Option<String> {
-        let words = ["deltacheck replay".to_owned(), shell_word(&self.out.as_ref()?.join(case_path(finding)))];
+        let words = ["deltacheck replay".to_owned(), shell_path(&self.out.as_ref()?.join(case_path(finding)))];
         Some([&words[..], &self.options].concat().join(" "))
     }
 
     /// May be called at any time, so that a run that is killed leaves a whole report.
     pub fn write(&self, ledger: &Ledger) -> Result<()> {
-        let Some(out) = &self.out else { return Ok(()) };
-        let write = || -> io::Result<()> {
-            fs::create_dir_all(out.join("cases"))?;
-            for finding in ledger.findings.iter().map(|listed| &listed.first.finding) {
-                replace(&out.join(case_path(finding)), &self.case_file(finding))?;
-            }
-            replace(&out.join("report.json"), &format!("{:#}\n", self.json(ledger)))
-        };
-        write().map_err(|error| Error::not_done(format!("cannot write the report in {}: {error}", out.display())))
+        self.out.iter().try_for_each(|out| write_folder(out, &self.record(ledger)))
+    }
+
+    /// Writes the last report, with how the run has ended, and passes that on.
+    pub fn finish(&self, ledger: &Ledger, outcome: Result<Status>) -> Result<Status> {
+        let mut record = self.record(ledger);
+        if matches!(outcome, Ok(Status::NothingNew)) {
+            record.verdict = Verdict::Passes;
+        }
+        self.out.iter().try_for_each(|out| write_folder(out, &record)).and(outcome)
+    }
+
+    pub fn record(&self, ledger: &Ledger) -> Record {
+        let capabilities = self.engine.capabilities.iter().map(|capability| serde_json::json!(capability));
+        Record {
+            format: FORMAT,
+            engine: versioned(&self.engine),
+            baseline: self.baseline.clone(),
+            verdict: if gate::is_red(ledger, &self.gate) { Verdict::Fails } else { Verdict::Unfinished },
+            seed: self.campaign.map(|(seed, ..)| seed),
+            profile: self.campaign.map(|(_, profile, _)| profile.to_string()),
+            shard: self.campaign.map(|(.., shard)| (shard.index + 1, shard.count)),
+            cases: ledger.cases,
+            case_digest: format!("{:016x}", ledger.case_digest),
+            steps: ledger.tally.total().ran,
+            seconds: rounded(ledger.seconds()),
+            engine_seconds: rounded(ledger.engine_seconds),
+            interrupted: interrupt::asked(),
+            capabilities: capabilities.filter_map(|name| Some(name.as_str()?.to_owned())).collect(),
+            operations: ledger.tally.0.clone(),
+            readers: ledger.readers.0.clone(),
+            not_checked: ledger.not_checked.clone(),
+            also_on_baseline: ledger.also_on_baseline,
+            gone: ledger.gone.iter().map(|entry| entry.id.clone()).collect(),
+            stale: gate::stale(ledger, &self.gate).iter().map(|entry| entry.id.clone()).collect(),
+            findings: in_order(ledger).into_iter().map(|listed| self.finding(listed)).collect(),
+            runs: Vec::new(),
+        }
+    }
+
+    fn finding(&self, listed: &Listed) -> FindingRecord {
+        let finding = &listed.first.finding;
+        let signature = &finding.failure.signature;
+        FindingRecord {
+            fingerprint: finding.fingerprint.clone(),
+            title: finding.title().to_owned(),
+            severity: signature.severity,
+            check: signature.check.clone(),
+            blame: finding.failure.blame,
+            known: finding.known.is_some(),
+            case: case_path(finding),
+            steps: finding.case.steps.len(),
+            hits: listed.hits,
+            first_seen_seconds: rounded(listed.first_seen_seconds),
+            more: Particulars {
+                engine: versioned(&self.engine),
+                reader: signature.reader.clone(),
+                rule: signature.rule.clone(),
+                operation: signature.operation.clone(),
+                fails: gate::fails(finding, &self.gate),
+                known_id: finding.known.as_ref().map(|entry| entry.id.clone()),
+                links: finding.known.iter().flat_map(|entry| entry.upstream.clone()).collect(),
+                flaky: finding.flaky,
+                replays: finding.replays,
+                sql: self.case_file(finding),
+                detail: finding.failure.detail.clone(),
+                replay: self.replay_command(finding),
+                facts: finding.failure.facts.clone(),
+            },
+        }
     }
 
     fn case_file(&self, finding: &Finding) -> String {
         let text = finding.case.to_string();
         let (header, steps) = text.split_once('\n').unwrap_or_default();
-        let title = finding.title().replace(char::is_control, " ");
-        format!("{header}\n-- {} {}: {title}\n{steps}", self.engine.name, self.engine.version)
+        let title = format!("{} {}: {}", self.engine.name, self.engine.version, finding.title());
+        format!("{header}\n-- {}\n{steps}", title.replace(char::is_control, " "))
     }
+}
 
-    fn json(&self, ledger: &Ledger) -> Value {
-        json!({
-            "format": FORMAT,
-            "engine": format!("{}@{}", self.engine.name, self.engine.version),
-            "seed": self.campaign.map(|(seed, _)| seed),
-            "profile": self.campaign.map(|(_, profile)| profile.to_string()),
-            "cases": ledger.cases,
-            "case_digest": format!("{:016x}", ledger.case_digest),
-            "steps": ledger.tally.total().ran,
-            "seconds": rounded(ledger.seconds()),
-            "engine_seconds": rounded(ledger.engine_seconds),
-            "interrupted": interrupt::asked(),
-            "operations": ledger.tally,
-            "readers": ledger.readers,
-            "not_checked": ledger.not_checked,
-            "gone": ledger.gone.iter().map(|entry| &entry.id).collect::<Vec<_>>(),
-            "findings": in_order(ledger).into_iter().map(finding_json).collect::<Vec<_>>(),
-        })
-    }
+/// The cases go first, so that a report never names a file that is not there.
+pub fn write_folder(out: &Path, record: &Record) -> Result<()> {
+    let write = || -> io::Result<()> {
+        fs::create_dir_all(out.join("cases"))?;
+        record.findings.iter().try_for_each(|finding| replace(&out.join(&finding.case), &finding.more.sql))?;
+        replace(&out.join("report.json"), serde_json::to_string_pretty(record)? + "\n")?;
+        replace(&out.join("junit.xml"), junit::junit(record)?)?;
+        replace(&out.join("summary.md"), markdown::summary(record))
+    };
+    write().map_err(|error| Error::not_done(format!("cannot write the report in {}: {error}", out.display())))
 }
 
 /// New before known, the gravest first, and then as they were generated.
@@ -99,48 +150,38 @@ pub(super) fn in_order(ledger: &Ledger) -> Vec<&Listed> {
     findings
 }
 
-fn finding_json(listed: &Listed) -> Value {
-    let finding = &listed.first.finding;
-    let signature = &finding.failure.signature;
-    json!({
-        "fingerprint": finding.fingerprint,
-        "title": finding.title(),
-        "severity": signature.severity,
-        "check": signature.check,
-        "rule": signature.rule,
-        "operation": signature.operation,
-        "reader": signature.reader,
-        "blame": finding.failure.blame,
-        "known": finding.known.is_some(),
-        "known_id": finding.known.as_ref().map(|entry| &entry.id),
-        "flaky": finding.flaky,
-        "case": case_path(finding),
-        "steps": finding.case.steps.len(),
-        "hits": listed.hits,
-        "first_seen_seconds": rounded(listed.first_seen_seconds),
-        "detail": finding.failure.detail,
-        "facts": finding.failure.facts,
-    })
+fn versioned(engine: &EngineInfo) -> String {
+    format!("{}@{}", engine.name, engine.version)
 }
 
 fn case_path(finding: &Finding) -> String {
     format!("cases/{}.sql", finding.fingerprint)
 }
 
-fn rounded(seconds: f64) -> f64 {
+pub fn rounded(seconds: f64) -> f64 {
     (seconds * 1000.0).round() / 1000.0
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let mut draft = Draft::of(path)?;
-    draft.file().write_all(text.as_bytes())?;
-    draft.finish()
+/// The options that choose the engines and the verdict, as a shell takes them.
+pub fn options(args: &EngineArgs, gate: &GateArgs) -> Vec<String> {
+    let engine = Some(&args.engine).filter(|engine| *engine != "delta-rs");
+    let mut options: Vec<String> = engine.iter().map(|engine| format!("--engine {}", shell_word(engine))).collect();
+    options.extend(args.readers.iter().map(|reader| format!("--reader {}", shell_word(reader))));
+    options.extend(gate.baseline.iter().map(|engine| format!("--baseline {}", shell_word(engine))));
+    let flags =
+        [(args.store == StoreKind::Folder, "--store folder"), (gate.no_known, "--no-known"), (gate.strict, "--strict")];
+    options.extend(flags.iter().filter(|(given, _)| *given).map(|(_, flag)| (*flag).to_owned()));
+    options.extend(gate.known.iter().map(|file| format!("--known {}", shell_path(file))));
+    options
 }
 
 /// A path as one word of a shell command, which cannot be taken for an option.
-fn shell_word(path: &Path) -> String {
+fn shell_path(path: &Path) -> String {
     let text = path.to_string_lossy();
-    let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
+    shell_word(&if text.starts_with('-') { format!("./{text}") } else { text.into_owned() })
+}
+
+fn shell_word(text: &str) -> String {
     let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-@".contains(letter));
-    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

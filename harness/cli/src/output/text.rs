@@ -24,6 +24,15 @@ pub fn print_results(ledger: &Ledger, report: &Report, is_campaign: bool) {
     if !ledger.gone.is_empty() {
         say("\nKnown findings that no longer fail, and can be removed:");
         ledger.gone.iter().for_each(|entry| say(&format!("  {}: {}", entry.id, entry.title)));
+        report.gate.known.iter().for_each(|file| {
+            say(&format!("The run fails while they are in {}. `deltacheck accept` removes them.", file.display()));
+        });
+    }
+    if let Some(baseline) = &report.baseline {
+        say(&format!(
+            "\nLeft out: {} that {baseline} does not pass either.",
+            counted(ledger.also_on_baseline, "failing step")
+        ));
     }
     for (rule, count) in &ledger.not_checked {
         say(&format!("\nNot checked: the rule {rule}, {}.", counted(*count, "time")));
@@ -71,8 +80,9 @@ fn in_full(listed: &Listed, report: &Report) -> String {
         steps if steps > finding.case.steps.len() => format!("  Shrunk from {steps} steps; seen {seen}."),
         _ => format!("  Seen {seen}."),
     });
-    lines.extend(finding.flaky.then(|| "  Flaky: it does not fail on every replay.".to_owned()));
+    lines.extend(finding.replays.map(|each| format!("  Flaky: {} of {} replays fail.", each.failed, each.tried)));
     lines.extend(finding.known.iter().map(|entry| format!("  Known as {}.", entry.id)));
+    lines.extend(finding.known.iter().flat_map(|entry| &entry.upstream).map(|link| format!("  See {link}")));
     lines.extend(report.replay_command(finding).map(|command| format!("  Replay:  {command}")));
     lines.join("\n")
 }

@@ -64,10 +64,12 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Drops the entries about readers that are not in this run.
+    /// Drops the entries about readers that are not in this run, and those about other versions.
     pub fn keep_applicable(&self, known: &mut Known) {
-        let is_present = |reader: &String| self.readers.iter().any(|own| own.name == *reader);
-        known.findings.retain(|entry| entry.reader.as_ref().is_none_or(is_present));
+        let reader = |name: &String| self.readers.iter().find(|own| own.name == *name);
+        known.findings.retain(|entry| {
+            entry.reader.as_ref().map_or(Some(&self.info), reader).is_some_and(|own| entry.applies_to(&own.version))
+        });
     }
 }
 

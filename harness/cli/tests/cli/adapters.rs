@@ -7,7 +7,7 @@ use crate::{Outcome, PASSING, Place, findings};
 
 const FILTERED: &str = "CREATE TABLE t (k INT); INSERT INTO t VALUES (1), (2); SELECT * FROM t WHERE k = 1";
 
-fn place_with(case: &str) -> Place {
+pub fn place_with(case: &str) -> Place {
     let place = Place::new();
     place.write("mock.py", include_str!("mock_adapter.py"));
     place.write("a.sql", case);
@@ -21,7 +21,7 @@ fn command(place: &Place, arguments: &str, fault: &str) -> Command {
     command
 }
 
-fn call(place: &Place, arguments: &str, fault: &str) -> Outcome {
+pub fn call(place: &Place, arguments: &str, fault: &str) -> Outcome {
     command(place, arguments, fault).output().unwrap().into()
 }
 

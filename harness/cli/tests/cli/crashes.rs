@@ -74,3 +74,21 @@ fn an_abort_is_a_finding_and_ctrl_c_keeps_what_was_found() {
     );
     assert!(!signal(last, 0), "a worker is left behind");
 }
+
+#[test]
+fn a_killed_run_leaves_a_whole_report_that_does_not_pass() {
+    let place = Place::new();
+    let mut run = start(&place, "run --seed 1 --time 1h --jobs 1 --no-known");
+    let has_found =
+        || place.path("deltacheck-out/report.json").exists() && !findings(&place.report("deltacheck-out")).is_empty();
+    wait_for(|| has_found().then_some(()));
+    run.kill().unwrap();
+    run.wait().unwrap();
+
+    let report = place.report("deltacheck-out");
+    assert_ne!(report["verdict"], "passes");
+    let case = findings(&report)[0]["case"].as_str().unwrap();
+    place.call(&format!("replay deltacheck-out/{case} --no-known --out again"));
+    assert!(findings(&place.report("again")).iter().any(|again| again["rule"] == findings(&report)[0]["rule"]));
+    place.call("report deltacheck-out").expect(0, "1 run");
+}

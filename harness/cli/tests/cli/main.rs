@@ -3,7 +3,9 @@
 mod adapters;
 mod crashes;
 mod engines;
+mod gate;
 mod replay;
+mod reports;
 mod run;
 mod tables;
 
@@ -54,6 +56,10 @@ impl Place {
 
     fn write(&self, name: &str, text: impl AsRef<[u8]>) {
         std::fs::write(self.path(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     fn command(&self, arguments: &str) -> Command {

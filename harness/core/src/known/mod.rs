@@ -1,24 +1,31 @@
 //! Known findings: bugs that are on record, so that they neither fail the gate nor hide the next one.
 
+mod draft;
 mod pattern;
 mod readers;
+mod versions;
 
 use std::collections::BTreeSet;
 
 use deltacheck_model::FloatOrder;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::case::Case;
 use crate::facts::Facts;
 use crate::failure::{Failure, Severity};
 use pattern::{Symptom, Trigger};
+use versions::Versions;
+pub use versions::compare_versions;
 
 const FORMAT: u32 = 1;
 
+/// A file of known findings.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Known {
     format: u32,
+    #[serde(default, deserialize_with = "one_or_many")]
+    include: Vec<String>,
     #[serde(default, rename = "finding")]
     pub findings: Vec<KnownFinding>,
 }
@@ -29,23 +36,30 @@ pub struct KnownFinding {
     pub id: String,
     pub title: String,
     pub severity: Severity,
-    /// Where it was seen. Its case, not this list, decides whether it is still there.
-    #[serde(default)]
-    pub versions: Vec<String>,
+    /// Plain versions say where it was seen. With a range among them, it applies to these alone.
+    #[serde(default, deserialize_with = "one_or_many")]
+    versions: Vec<Versions>,
     /// The rule, or the behaviour of Delta Spark, that it breaks.
     #[serde(default)]
     pub breaks: String,
-    pub upstream: Option<String>,
+    /// Links to its report and its fix.
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub upstream: Vec<String>,
     /// The one kind of store, `memory` or `folder`, on which it shows.
     pub store: Option<String>,
     /// Its case does not fail every time.
     #[serde(default)]
     pub flaky: bool,
+    /// How often a flaky case failed, such as `3/10`.
+    pub replays: Option<String>,
     /// The generator need not step around it, since the case goes on after it. Not for a violation.
     #[serde(default)]
     pub harmless: bool,
     /// The reader that it is about, if not the engine that writes.
     pub reader: Option<String>,
+    /// It comes from an included file, so it is not out of date where it does not fail.
+    #[serde(skip)]
+    pub included: bool,
     pub case: Case,
     #[serde(rename = "signature")]
     symptoms: Vec<Symptom>,
@@ -53,19 +67,43 @@ pub struct KnownFinding {
     triggers: Vec<Trigger>,
 }
 
+fn one_or_many<'de, D: Deserializer<'de>, T: TryFrom<String, Error: std::fmt::Display>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected text in quotes, or a list of such")]
+    enum Given {
+        One(String),
+        Many(Vec<String>),
+    }
+    let texts = match Given::deserialize(deserializer)? {
+        Given::One(text) => vec![text],
+        Given::Many(texts) => texts,
+    };
+    texts.into_iter().map(|text| T::try_from(text).map_err(serde::de::Error::custom)).collect()
+}
+
+/// What is wrong with a file of known findings.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct KnownError(String);
 
 impl Default for Known {
     fn default() -> Self {
-        Self { format: FORMAT, findings: Vec::new() }
+        Self { format: FORMAT, include: Vec::new(), findings: Vec::new() }
     }
 }
 
 impl Known {
+    /// Reads a file that includes no other.
     pub fn parse(text: &str) -> Result<Self, KnownError> {
-        let known: Self = toml::from_str(text).map_err(|error| KnownError(error.to_string().trim_end().to_owned()))?;
+        Self::parse_with(text, |_| Err("only the command and `Known::parse_with` follow an include".to_owned()))
+    }
+
+    /// Reads a file, and has `load` fetch each that it includes. Of two entries with one id, the first stays.
+    pub fn parse_with(text: &str, mut load: impl FnMut(&str) -> Result<Self, String>) -> Result<Self, KnownError> {
+        let mut known: Self =
+            toml::from_str(text).map_err(|error| KnownError(error.to_string().trim_end().to_owned()))?;
         if known.format != FORMAT {
             return Err(KnownError(format!("this is format {}; this deltacheck reads {FORMAT}", known.format)));
         }
@@ -75,6 +113,13 @@ impl Known {
             if let Some(flaw) = flaw {
                 return Err(KnownError(format!("in the finding `{}`: {flaw}", finding.id)));
             }
+        }
+        for name in std::mem::take(&mut known.include) {
+            let mut other = load(&name).map_err(|cause| KnownError(format!("cannot include `{name}`: {cause}")))?;
+            other.findings.retain(|entry| known.findings.iter().all(|own| own.id != entry.id));
+            // Its versions may be those of another engine, so its case alone decides.
+            let included = |entry| KnownFinding { included: true, versions: Vec::new(), ..entry };
+            known.findings.extend(other.findings.into_iter().map(included));
         }
         Ok(known)
     }
@@ -95,6 +140,11 @@ impl Known {
 }
 
 impl KnownFinding {
+    /// Whether it speaks of this version of its engine. Outside its ranges, its bug is a new one.
+    pub fn applies_to(&self, version: &str) -> bool {
+        !self.versions.iter().any(Versions::is_range) || self.versions.iter().any(|each| each.holds(version))
+    }
+
     pub fn shows_as(&self, failure: &Failure) -> bool {
         self.is_about(failure.signature.reader.as_deref())
             && self.severity == failure.signature.severity
@@ -114,6 +164,9 @@ impl KnownFinding {
         }
         if self.store.as_deref().is_some_and(|store| !["memory", "folder"].contains(&store)) {
             return Some("its store is neither `memory` nor `folder`".to_owned());
+        }
+        if self.replays.is_some() && !self.flaky {
+            return Some("`replays` goes with `flaky = true`".to_owned());
         }
         if self.harmless && self.severity == Severity::Violation {
             return Some("a violation cannot be harmless".to_owned());

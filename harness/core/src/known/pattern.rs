@@ -4,20 +4,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::facts::vocabulary::{is_fact_of_a_column, is_fact_of_a_step};
 use crate::facts::{Facts, Words};
-use crate::failure::Failure;
+use crate::failure::{Failure, Signature};
 
 /// A pattern over signatures. Each field may list alternatives, as `a|b`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Symptom {
     check: String,
     rule: String,
     operation: Option<String>,
-    /// A part of the engine's message.
+    /// A part of the engine's message, or of its plain words.
     error: Option<String>,
 }
 
 impl Symptom {
+    pub fn of(signature: &Signature) -> Self {
+        let given = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let (check, rule) = (signature.check.clone(), signature.rule.clone());
+        Self { check, rule, operation: given(&signature.operation), error: given(&signature.error) }
+    }
+
     /// Whether it can match a failure of one of these checks, in one of these operations.
     pub fn allows(&self, checks: &[&str], operations: &[&str]) -> bool {
         let any = |alternatives: &str, words: &[&str]| alternatives.split('|').any(|each| words.contains(&each));
@@ -27,22 +33,23 @@ impl Symptom {
     pub fn matches(&self, failure: &Failure) -> bool {
         let signature = &failure.signature;
         let among = |alternatives: &str, word: &str| alternatives.split('|').any(|each| each == word);
+        let is_said = |part: &str| failure.detail.contains(part) || signature.error.contains(part);
         among(&self.check, &signature.check)
             && among(&self.rule, &signature.rule)
             && self.operation.as_ref().is_none_or(|operations| among(operations, &signature.operation))
-            && self.error.as_ref().is_none_or(|parts| parts.split('|').any(|part| failure.detail.contains(part)))
+            && self.error.as_ref().is_none_or(|parts| parts.split('|').any(is_said))
     }
 }
 
 /// Facts that all hold at one step. A term is `a`, `a|b` for either, or `!a|b` for neither.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Trigger {
-    #[serde(default)]
-    step: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub step: Vec<String>,
     /// These hold of one and the same column.
-    #[serde(default)]
-    column: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub column: Vec<String>,
 }
 
 impl Trigger {

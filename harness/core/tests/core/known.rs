@@ -1,4 +1,4 @@
-use deltacheck_core::{Engine, Generator, Known, Profile};
+use deltacheck_core::{Case, Engine, Executor, Generator, Known, KnownFinding, Profile, Run, RunError, Runner};
 
 use crate::toy::{Fault, Toy};
 use crate::{case, finding};
@@ -79,4 +79,64 @@ fn a_flawed_file_is_refused_with_its_cause() {
     let twice = format!("{ENTRY}{}", ENTRY.replace("format = 1", ""));
     assert!(Known::parse(&twice).unwrap_err().to_string().contains("the id is taken"));
     assert_eq!(Known::parse(&format!("\u{feff}{}", ENTRY.replace('\n', "\r\n"))).unwrap().findings.len(), 1);
+}
+
+#[test]
+fn a_range_limits_an_entry_and_a_plain_version_does_not() {
+    let entry = |versions: &str| Known::parse(&format!("{ENTRY}versions = {versions}"));
+    for (versions, version, applies) in [
+        ("['1.6.0']", "1.7.0", true),
+        ("'>=1.0, <1.7'", "1.6.3", true),
+        ("'>=1.0, <1.7'", "1.7.0rc1", false),
+        ("'>=1.0, <1.7'", "0.25.5", false),
+        ("'<1.10'", "1.9.0", true),
+        ("['0.18.2', '> 1']", "0.18.2", true),
+        ("['0.18.2', '> 1']", "1.0.0", false),
+        ("'==1.6'", "1.6.0", true),
+    ] {
+        assert_eq!(entry(versions).unwrap().findings[0].applies_to(version), applies, "{versions} {version}");
+    }
+    for wrong in ["'1.0 - 1.7'", "'1.0, 1.1'", "'^1.0'", "'1.x'", "'>='", "1.6"] {
+        assert!(entry(wrong).unwrap_err().to_string().contains("line 9"), "{wrong}");
+    }
+}
+
+#[test]
+fn an_included_entry_gives_way_to_one_of_the_files_own() {
+    let other = format!("{ENTRY}{}versions = '<1'", ENTRY.replace("format = 1", "").replace("takes-nulls", "second"));
+    let own = ENTRY.replace("format = 1", "format = 1\ninclude = 'other'");
+    let known = Known::parse_with(&own, |_| Ok(Known::parse(&other).unwrap())).unwrap();
+    let entries: Vec<_> = known.findings.iter().map(|entry| (entry.id.as_str(), entry.included)).collect();
+    assert_eq!(entries, [("takes-nulls", false), ("second", true)]);
+    assert!(known.findings[1].applies_to("2"));
+    assert!(Known::parse(&own).unwrap_err().to_string().contains("cannot include `other`"));
+}
+
+#[test]
+fn an_accepted_finding_explains_its_own_bug_and_no_other() {
+    let case =
+        |rows| case(&format!("CREATE TABLE t (k INT, v INT); INSERT INTO t VALUES {rows}; DELETE FROM t WHERE k = 99"));
+    let (fault, mut known) = (Fault::DeleteTakesNullsAndSevens, Known::default());
+    let first = finding(fault, &case("(1, NULL), (2, 2)"), &known).unwrap();
+    known.findings.push(KnownFinding::of(&first, &Toy::default().info()).unwrap());
+    assert!(finding(fault, &case("(3, 4), (5, NULL)"), &known).unwrap().known.is_some());
+    assert!(finding(fault, &case("(7, 1), (5, NULL)"), &known).unwrap().known.is_none());
+}
+
+#[test]
+fn a_flaky_finding_says_how_often_it_replays() {
+    struct EveryOther<'a>(Runner<'a>, bool);
+    impl Executor for EveryOther<'_> {
+        fn execute(&mut self, case: &Case, probes: bool) -> Result<Run, RunError> {
+            self.1 = !self.1;
+            if self.1 { self.0.execute(case, probes) } else { Ok(Run::default()) }
+        }
+    }
+    let (mut toy, known) = (Toy::new(Some(Fault::DeleteTakesNulls)), Known::default());
+    let case = Known::parse(ENTRY).unwrap().findings.remove(0).case;
+    let mut executor = EveryOther(Runner::new(&mut toy, &known), false);
+    let finding = executor.execute(&case, false).unwrap().findings(&case, &known).remove(0);
+    let finding = finding.shrink(&mut executor, &known, Default::default(), &|| false).unwrap();
+    let entry = KnownFinding::of(&finding, &Toy::default().info()).unwrap();
+    assert_eq!((finding.flaky, entry.flaky, entry.replays.as_deref()), (true, true, Some("5/10")));
 }

@@ -15,7 +15,8 @@ impl Tokens {
     pub(super) fn steps(&mut self) -> Parsed<Vec<(Position, Step)>> {
         let mut steps = Vec::new();
         while !self.at_end() {
-            if !self.eat(&Token::SemiColon) {
+            // A printed finding marks its failing step with `>`, and must paste back as it is.
+            if !self.eat(&Token::SemiColon) && !self.eat(&Token::Gt) {
                 steps.push((self.position(), self.step()?));
                 if !self.at_end() {
                     self.expect(&Token::SemiColon)?;

@@ -1,0 +1,80 @@
+//! `summary.md`, for the page of a CI job.
+
+use super::record::{FindingRecord, Record};
+use super::{counted, printable};
+
+/// GitHub drops a summary of more than 1 MiB.
+const MOST_IN_FULL: usize = 25;
+const MOST_CHARACTERS: usize = 4000;
+
+pub fn summary(record: &Record) -> String {
+    let (known, new): (Vec<_>, Vec<_>) = record.findings.iter().partition(|finding| finding.known);
+    let seed = record.seed.map(|seed| format!(", seed {seed}"));
+    let baseline = record.baseline.as_ref().map(|baseline| format!(" against {}", inline(baseline)));
+    let mut parts = vec![
+        format!("## deltacheck: {}", record.headline()),
+        format!(
+            "{}{}{}: {} and {} in {:.0} s. {}, {} known.",
+            inline(&record.engine),
+            baseline.unwrap_or_default(),
+            seed.unwrap_or_default(),
+            counted(record.cases, "case"),
+            counted(record.steps, "step"),
+            record.seconds,
+            counted(new.len(), "new finding"),
+            known.len(),
+        ),
+    ];
+    if !record.stale.is_empty() {
+        let ids: Vec<String> = record.stale.iter().map(|id| format!("- {}", inline(id))).collect();
+        parts.push("### Known findings that no longer fail\n\n`deltacheck accept` removes them.".to_owned());
+        parts.push(ids.join("\n"));
+    }
+    let (shown, listed) = new.split_at(new.len().min(MOST_IN_FULL));
+    parts.extend(shown.iter().map(|finding| in_full(finding)));
+    parts.extend(folded(&counted(listed.len(), "more new finding"), listed));
+    parts.extend(folded(&counted(known.len(), "known finding"), &known));
+    parts.join("\n\n") + "\n"
+}
+
+fn in_full(finding: &FindingRecord) -> String {
+    let mut parts = vec![
+        format!("### New {}: {}", finding.severity, inline(&finding.title)),
+        inline(&finding.circumstances()),
+        block("sql", &cut(&finding.statements())),
+    ];
+    parts.extend((!finding.more.detail.is_empty()).then(|| block("text", &cut(&finding.more.detail))));
+    parts.extend(finding.more.replay.iter().map(|command| block("sh", command)));
+    parts.join("\n\n")
+}
+
+fn folded(label: &str, findings: &[&FindingRecord]) -> Option<String> {
+    let row = |finding: &&FindingRecord| {
+        format!("| {} | {} | {} |\n", finding.severity, inline(&finding.title), inline(&finding.more.engine))
+    };
+    let rows: String = findings.iter().map(row).collect();
+    let table = format!("| severity | finding | engine |\n| --- | --- | --- |\n{rows}");
+    (!findings.is_empty()).then(|| format!("<details><summary>{label}</summary>\n\n{table}\n</details>"))
+}
+
+fn cut(text: &str) -> String {
+    let is_long = text.chars().count() > MOST_CHARACTERS;
+    format!("{text:.MOST_CHARACTERS$}{}", if is_long { "\n... report.json has the rest" } else { "" })
+}
+
+/// Text on one line, with no markup in it.
+pub fn inline(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        '\n' => " ".to_owned(),
+        _ if r"\`*_[]<>|&#~!$".contains(letter) => format!("\\{letter}"),
+        _ => letter.into(),
+    };
+    printable(text).chars().map(escaped).collect()
+}
+
+/// A block of code, in a fence that nothing inside it can close.
+pub fn block(language: &str, text: &str) -> String {
+    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", printable(text.trim_end()))
+}

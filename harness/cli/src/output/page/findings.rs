@@ -1,0 +1,68 @@
+//! Each finding, with its SQL and the rows that differ.
+
+use deltacheck_log::requirement;
+use maud::{Markup, html};
+
+use crate::output::printable;
+use crate::output::record::{FindingRecord, Record};
+
+/// How many new findings start unfolded.
+const UNFOLDED: usize = 3;
+
+pub(super) fn findings(record: &Record) -> Markup {
+    html! {
+        @if record.findings.is_empty() {
+            p { "None." }
+        } @else {
+            input #filter type="search" aria-label="Filter the findings" placeholder="Filter by any words: new, MERGE, NaN";
+        }
+        @for (place, each) in record.findings.iter().enumerate() { (finding(each, !each.known && place < UNFOLDED)) }
+    }
+}
+
+fn finding(finding: &FindingRecord, is_open: bool) -> Markup {
+    let (more, statements) = (&finding.more, printable(&finding.statements()));
+    let lines: Vec<&str> = statements.lines().collect();
+    // The last step fails, and only its first line is not indented.
+    let (before, failing) = lines.split_at(lines.iter().rposition(|line| !line.starts_with(' ')).unwrap_or(0));
+    html! {
+        details .finding open[is_open] {
+            summary {
+                span class={ "tag " (finding.severity.to_string()) } { (finding.severity.to_string()) } " "
+                b { (printable(&finding.title)) } " "
+                span .quiet { @if finding.known { "known, " } @else { "new, " } (more.engine) }
+            }
+            div .sides {
+                pre .sql { @for line in before { (line) "\n" } mark { (failing.join("\n")) } }
+                @if !more.detail.is_empty() { pre .detail { (detail(&printable(&more.detail))) } }
+            }
+            @if let Some(rule) = requirement(&more.rule) { p { "The protocol, " (rule.section) ": " (rule.text) } }
+            p .quiet {
+                (finding.circumstances()) "; " (finding.case)
+                @if let Some(id) = &more.known_id { "; known as " (id) }
+            }
+            @for link in &more.links {
+                @if link.starts_with("https://") || link.starts_with("http://") {
+                    p { a href=(link) rel="noreferrer" { (link) } }
+                } @else {
+                    p { (link) }
+                }
+            }
+        }
+    }
+}
+
+fn detail(text: &str) -> Markup {
+    html! {
+        @for line in text.lines() {
+            @if line.starts_with("missing ") {
+                del { (line) }
+            } @else if line.starts_with("unexpected ") {
+                ins { (line) }
+            } @else {
+                (line)
+            }
+            "\n"
+        }
+    }
+}

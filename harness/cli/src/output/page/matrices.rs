@@ -1,0 +1,86 @@
+//! What each engine was tested on, and who read whose tables.
+
+use std::collections::BTreeSet;
+
+use deltacheck_core::Severity;
+use maud::{Markup, html};
+
+use super::{engines, grouped};
+use crate::output::counted;
+use crate::output::record::{FindingRecord, Record};
+
+fn runs<'a>(record: &'a Record, engine: &'a str) -> impl Iterator<Item = &'a Record> {
+    record.each_run().iter().filter(move |run| run.engine == engine)
+}
+
+fn findings<'a>(record: &'a Record, engine: &'a str) -> impl Iterator<Item = &'a FindingRecord> {
+    record.findings.iter().filter(move |finding| finding.more.engine == engine)
+}
+
+pub(super) fn features(record: &Record) -> Markup {
+    let engines = engines(record);
+    let operation = |engine: &str, kind: &String| {
+        let steps = runs(record, engine).filter_map(|run| run.operations.get(kind)).map(|counts| counts.ran).sum();
+        let own = findings(record, engine).filter(|finding| finding.more.reader.is_none());
+        cell(steps, "step", &own.filter(|finding| finding.more.operation == *kind).collect::<Vec<_>>())
+    };
+    let declares = |engine: &str, capability| runs(record, engine).any(|run| run.capabilities.contains(capability));
+    let heading = |name: &str| html! { tr { th { (name) } @for engine in &engines { th { (engine) } } } };
+    html! {
+        div .sides {
+            div .wide { table {
+                (heading("operation"))
+                @for kind in record.operations.keys() {
+                    tr { th { (kind) } @for engine in &engines { (operation(engine, kind)) } }
+                }
+            } }
+            div .wide { table {
+                (heading("declares"))
+                @for capability in &record.capabilities { tr {
+                    th { (capability) }
+                    @for engine in &engines { @if declares(engine, capability) { td { "yes" } } @else { td .quiet { "no" } } }
+                } }
+            } }
+        }
+    }
+}
+
+pub(super) fn readers(record: &Record) -> Markup {
+    let readers: BTreeSet<&String> = record.each_run().iter().flat_map(|run| run.readers.keys()).collect();
+    let own = |writer: &str| {
+        let own = findings(record, writer).filter(|finding| finding.more.reader.is_none());
+        cell(runs(record, writer).map(|run| run.steps).sum(), "step", &own.collect::<Vec<_>>())
+    };
+    let other = |writer: &str, reader: &String| {
+        let reads = runs(record, writer).filter_map(|run| run.readers.get(reader)).map(|counts| counts.ran).sum();
+        let its = findings(record, writer).filter(|finding| finding.more.reader.as_ref() == Some(reader));
+        cell(reads, "read", &its.collect::<Vec<_>>())
+    };
+    html! {
+        div .wide { table {
+            tr { th { "writer" } th { "itself" } @for reader in &readers { th { (reader) } } }
+            @for writer in engines(record) {
+                tr { th { (writer) } (own(writer)) @for reader in &readers { (other(writer, reader)) } }
+            }
+        } }
+    }
+}
+
+/// Work that was checked, and what it found. A cell without either is never shown as passed.
+fn cell(checked: u64, noun: &str, findings: &[&FindingRecord]) -> Markup {
+    let new = findings.iter().filter(|finding| !finding.known).count();
+    let is_grave = |finding: &&FindingRecord| !finding.known && finding.severity == Severity::Violation;
+    let class = match findings {
+        [] if checked == 0 => return html! { td .quiet { "not run" } },
+        [] => "clean",
+        _ if findings.iter().any(is_grave) => "broken",
+        _ => "noted",
+    };
+    html! {
+        td class=(class) {
+            @if checked == 1 { (counted(checked, noun)) } @else { (grouped(checked)) " " (noun) "s" }
+            @if new > 0 { ", " b { (new) " new" } }
+            @if findings.len() > new { ", " (findings.len() - new) " known" }
+        }
+    }
+}
