@@ -211,6 +211,9 @@ pub struct EngineArgs {
     /// A call of the engine that takes longer is a hang
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
     pub step_timeout: Duration,
+    /// The most time for shrinking one finding. One that is cut short is never matched with a known finding
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = duration_or_zero)]
+    pub shrink_time: Duration,
     /// A worker that takes more, in MiB, has run away
     #[arg(long, value_name = "MIB", default_value_t = 4096)]
     pub memory_limit: u64,
@@ -262,6 +265,10 @@ fn shard(text: &str) -> Result<Shard, String> {
         Some((part, count)) if (1..=count).contains(&part) => Ok(Shard { index: part - 1, count }),
         _ => Err("give it as I/N, with I from 1 to N".to_owned()),
     }
+}
+
+fn duration_or_zero(text: &str) -> Result<Duration, String> {
+    if ["0", "0s"].contains(&text) { Ok(Duration::ZERO) } else { duration(text) }
 }
 
 fn duration(text: &str) -> Result<Duration, String> {

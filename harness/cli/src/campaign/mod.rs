@@ -19,8 +19,6 @@ use crate::exit::Result;
 use crate::interrupt;
 use agenda::Task;
 
-/// A hang costs the step's whole time limit at each try, and could otherwise hold up the run for hours.
-const SHRINK_TIME: Duration = Duration::from_secs(300);
 const IDLE: Duration = Duration::from_millis(20);
 
 /// The runs of cases in which nothing failed, by their text.
@@ -37,8 +35,8 @@ pub struct Campaign<'a> {
 }
 
 pub fn shrink(finding: Finding, subject: &mut Subject, known: &Known) -> Result<Finding> {
-    let (start, order) = (Instant::now(), subject.worker.info.float_order);
-    Ok(finding.shrink(subject, known, order, &|| interrupt::asked() || start.elapsed() > SHRINK_TIME)?)
+    let (start, order, limit) = (Instant::now(), subject.worker.info.float_order, subject.shrink_time);
+    Ok(finding.shrink(subject, known, order, &|| interrupt::asked() || start.elapsed() >= limit)?)
 }
 
 impl Campaign<'_> {

@@ -1,5 +1,7 @@
 //! The engine under test, less the failures that its baseline has too.
 
+use std::time::Duration;
+
 use deltacheck_core::{Case, Executor, Failure, Finding, Known, Run, RunError, Severity};
 
 use crate::args::EngineArgs;
@@ -10,23 +12,30 @@ use crate::worker::{Launcher, Worker};
 pub struct Engines {
     pub tested: Launcher,
     baseline: Option<Launcher>,
+    shrink_time: Duration,
 }
 
 impl Engines {
     pub fn new(args: &EngineArgs, baseline: Option<&str>) -> exit::Result<Self> {
         let baseline = baseline.map(|engine| Launcher::new(&EngineArgs { engine: engine.to_owned(), ..args.clone() }));
-        Ok(Self { tested: Launcher::new(args)?, baseline: baseline.transpose()? })
+        Ok(Self { tested: Launcher::new(args)?, baseline: baseline.transpose()?, shrink_time: args.shrink_time })
     }
 
     pub fn start(&self, known: &Known) -> exit::Result<Subject> {
         let baseline = self.baseline.as_ref().map(|launcher| launcher.start(known));
-        Ok(Subject { worker: self.tested.start(known)?, baseline: baseline.transpose()? })
+        Ok(Subject {
+            worker: self.tested.start(known)?,
+            baseline: baseline.transpose()?,
+            shrink_time: self.shrink_time,
+        })
     }
 }
 
 pub struct Subject {
     pub worker: Worker,
     pub baseline: Option<Worker>,
+    /// A hang costs the step's whole time limit at each try, and could otherwise hold up the run for hours.
+    pub shrink_time: Duration,
 }
 
 impl Subject {

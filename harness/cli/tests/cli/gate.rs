@@ -87,7 +87,7 @@ fn a_baseline_leaves_out_what_it_fails_too() {
 
 #[test]
 fn a_readers_finding_is_accepted_as_its_own() {
-    let place = adapters::place_with(PASSING);
+    let place = adapters::place_with(&format!("{PASSING}; SELECT * FROM t"));
     place.write("mine.toml", "format = 1");
     adapters::call(&place, "accept a.sql --cases 1 --known mine.toml --reader", "stale").expect(0, "gate passes");
     assert!(place.read("mine.toml").contains("reader = \"mock\""));

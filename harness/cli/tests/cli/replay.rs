@@ -46,6 +46,7 @@ fn shrink_leaves_a_small_case_that_still_fails() {
         UPDATE t SET k = k + 1 WHERE p = 'b'; CHECKPOINT t;
         DELETE FROM t WHERE x <= 5 AND k IS NOT NULL; VACUUM t;";
     place.write("long.sql", long);
+    place.call("shrink long.sql --no-known --shrink-time 0").expect(1, "CHECKPOINT t;");
     place.call("shrink long.sql --no-known --out small").expect(1, "Shrunk from 5 steps");
     let report = place.report("small");
     let case = format!("small/{}", findings(&report)[0]["case"].as_str().unwrap());

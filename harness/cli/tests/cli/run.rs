@@ -13,7 +13,10 @@ fn a_run_with_the_shipped_known_findings_is_green_and_meets_them_all() {
     assert_eq!((&report["format"], &report["seed"], &report["cases"]), (&1.into(), &1.into(), &30.into()));
     assert_eq!(report["gone"].as_array().unwrap().len(), 0);
     assert!(report["steps"].as_u64() > Some(100) && report["engine_seconds"].as_f64() > Some(0.0));
-    assert_eq!(findings(&report).len(), include_str!("../../known/delta-rs.toml").matches("[[finding]]").count());
+    assert_eq!(
+        findings(&report).len(),
+        include_str!("../../../../specs/known/delta-rs.toml").matches("[[finding]]").count()
+    );
     assert!(findings(&report).iter().all(|finding| finding["known"] == true));
 }
 
@@ -60,7 +63,7 @@ fn an_entry_of_the_users_own_that_no_longer_fails_fails_the_run() {
         "[[finding]]\nid = 'fixed'\ntitle = 'Long gone'\nseverity = 'violation'\ncase = '{PASSING}'\n\
          signature = [{{ check = 'snapshot', rule = 'rows' }}]\ntrigger = [{{ step = ['append'], column = ['type:int'] }}]\n"
     );
-    let known = format!("{}\n{entry}", include_str!("../../known/delta-rs.toml"));
+    let known = format!("{}\n{entry}", include_str!("../../../../specs/known/delta-rs.toml"));
     place.write("mine.toml", &known);
     place.call("run --seed 1 --cases 2 --known mine.toml").expect(1, "fixed: Long gone");
     place.write("mine.toml", known + "flaky = true");
