@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use deltacheck_core::{Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
+use deltacheck_core::{Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading, Source};
 use deltacheck_log::{LocalStorage, Snapshot, Storage, Table};
 use deltacheck_model::{Batch, Request, Row, Scan, Schema};
 use serde_json::{Value as Json, json};
@@ -124,7 +124,7 @@ impl Engine for Adapter {
         Ok(())
     }
 
-    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError> {
+    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<Metrics, EngineError> {
         let session = &mut *self.session.borrow_mut();
         let file = session.file("request");
         let put = |batch: &Batch| {
@@ -134,7 +134,7 @@ impl Engine for Adapter {
         };
         let (op, mut fields) = wire::write(request, &put)?;
         fields["writer"] = writer.into();
-        session.ask(op, fields).map(|_: Ignored| ())
+        session.ask(op, fields)
     }
 
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {

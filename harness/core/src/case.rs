@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use deltacheck_model::sql::{Position, SyntaxError, parse_steps};
-use deltacheck_model::{Action, FloatOrder, History, Step, Unjudged, VersionRef};
+use deltacheck_model::{FloatOrder, History, Step, Unjudged};
 
 const HEADER: &str = "-- deltacheck case";
 const FORMAT: &str = "1";
@@ -47,15 +47,12 @@ impl Case {
         Ok(Self { steps: steps.into_iter().map(|(_, step)| step).collect() })
     }
 
-    /// Drops the labels that no read points at.
+    /// Drops the labels that no step points at.
     pub(crate) fn drop_idle_labels(&mut self) {
-        let travels = self.steps.iter().filter_map(|step| match &step.action {
-            Action::Select(query) => query.version.clone(),
-            _ => None,
-        });
-        let used: Vec<VersionRef> = travels.collect();
+        let versions = self.steps.iter().flat_map(|step| step.action.parts().versions);
+        let used: Vec<String> = versions.filter_map(|version| version.label().cloned()).collect();
         for step in &mut self.steps {
-            step.label.take_if(|label| !used.contains(&VersionRef::Step(label.clone())));
+            step.label.take_if(|label| !used.contains(label));
         }
     }
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use deltacheck_log::Storage;
-use deltacheck_model::{Definition, FloatOrder, Request, Row, Scan};
+use deltacheck_log::scratch::Scratch;
+use deltacheck_model::{ChangeRange, Definition, FloatOrder, Request, Row, Scan};
 use serde::{Deserialize, Serialize};
 
 use crate::capability::Capability;
@@ -23,7 +24,7 @@ pub trait Engine {
 
     /// Runs one operation from the snapshot of `writer`, or else on a freshly opened table. After a success, the
     /// writer holds whatever snapshot the engine left it with.
-    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError>;
+    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<Metrics, EngineError>;
 
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError>;
 
@@ -36,6 +37,12 @@ pub trait Engine {
         Err(EngineError::new(ErrorClass::Unsupported, "it works on its own tables alone"))
     }
 
+    /// The same files as [`Engine::files`], for deltacheck to change. [`Capability::Clock`] and
+    /// [`Capability::ForeignFiles`] need it.
+    fn scratch(&self) -> Option<Arc<dyn Scratch>> {
+        None
+    }
+
     /// The files have changed behind its back. It drops what it has cached of them, and keeps its writers.
     fn refresh(&mut self) -> Result<(), EngineError> {
         Ok(())
@@ -44,6 +51,26 @@ pub trait Engine {
     /// Whether it ends a call that takes too long by itself, with [`ErrorClass::Hang`].
     fn limits_its_own_time(&self) -> bool {
         false
+    }
+
+    /// The table's columns, `_change_type` and `_commit_version`. Each end is a number or a time.
+    fn changes(&mut self, _range: &ChangeRange) -> Result<Rows, EngineError> {
+        Err(EngineError::lacking(Capability::ChangeFeed))
+    }
+
+    /// In the engine's own order.
+    fn history(&mut self) -> Result<Vec<Commit>, EngineError> {
+        Err(EngineError::lacking(Capability::History))
+    }
+
+    /// The rows that the streaming reader of this name has not yet been given.
+    fn stream(&mut self, _reader: &str) -> Result<Rows, EngineError> {
+        Err(EngineError::lacking(Capability::Stream))
+    }
+
+    /// Clones the latest version to a place of its own. From then on, `name` as a writer is the clone, opened afresh.
+    fn clone_table(&mut self, _name: &str, deep: bool) -> Result<(), EngineError> {
+        Err(EngineError::lacking(if deep { Capability::DeepClone } else { Capability::ShallowClone }))
     }
 }
 
@@ -68,7 +95,7 @@ impl EngineInfo {
         Self {
             name,
             version,
-            capabilities: Capability::ALL.into(),
+            capabilities: Capability::ALL.iter().copied().collect(),
             float_order: FloatOrder::default(),
             losses,
             refuses,
@@ -91,6 +118,8 @@ pub enum Source<'a> {
     Latest,
     /// The table, opened afresh at one of the engine's own version numbers.
     Version(u64),
+    /// The same at a time, in milliseconds since 1970.
+    Time(i64),
     Writer(&'a str),
 }
 
@@ -106,6 +135,43 @@ pub struct Reading {
     pub rows: Vec<Row>,
 }
 
+/// Rows with the names of their values, in any order.
+#[derive(Clone, Debug, Default)]
+pub struct Rows {
+    pub columns: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+impl Rows {
+    pub(crate) fn without(&self, name: &str) -> Self {
+        let mut copy = self.clone();
+        if let Some(place) = self.columns.iter().position(|column| column == name) {
+            copy.columns.remove(place);
+            copy.rows.iter_mut().filter(|row| row.len() > place).for_each(|row| drop(row.remove(place)));
+        }
+        copy
+    }
+}
+
+/// What a write reports of itself. A count that is left out is not checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Metrics {
+    pub rows_inserted: Option<u64>,
+    pub rows_updated: Option<u64>,
+    pub rows_deleted: Option<u64>,
+    /// Data files, and not change files.
+    pub files_added: Option<u64>,
+    pub files_removed: Option<u64>,
+}
+
+/// One entry of a table's history.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Commit {
+    pub version: Option<u64>,
+    /// Milliseconds since 1970.
+    pub time: Option<i64>,
+}
+
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct EngineError {
@@ -116,6 +182,10 @@ pub struct EngineError {
 impl EngineError {
     pub fn new(class: ErrorClass, message: impl ToString) -> Self {
         Self { class, message: message.to_string() }
+    }
+
+    fn lacking(capability: Capability) -> Self {
+        Self::new(ErrorClass::Unsupported, format!("the engine has no method for {capability}"))
     }
 }
 

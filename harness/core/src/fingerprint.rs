@@ -6,8 +6,16 @@ use crate::facts::{Facts, Words};
 use crate::failure::Signature;
 
 /// Facts that a shrunk case has only because it needs them.
-const STEP_NEEDS: [&str; 6] = ["unfit-literal", "property:", "stale", "after:checkpoint", "after:vacuum", "z-order"];
-const COLUMN_NEEDS: [&str; 6] = ["type:", "partition", "not-null", "name:", "holds:", "against:"];
+#[rustfmt::skip]
+const STEP_NEEDS: &[&str] = &[
+    "unfit-literal", "property:", "stale", "after:checkpoint", "after:vacuum", "after:restore", "after:convert",
+    "after:advance-clock", "z-order", "evolve", "replace-schema", "transaction", "constrained", "wide", "large",
+    "by-time", "keep", "on-clone",
+];
+#[rustfmt::skip]
+const COLUMN_NEEDS: &[&str] = &[
+    "type:", "partition", "not-null", "name:", "holds:", "against:", "rule:", "clustering", "added", "renamed", "retyped",
+];
 /// Facts that the plainest case has too, or at which shrinking often stops by chance.
 const NOISE: [&str; 4] = ["int", "value", "zero", "negative"];
 
@@ -17,9 +25,9 @@ fn starting_with<'a>(words: &'a Words, prefixes: &'a [&str]) -> impl Iterator<It
 
 /// What a shrunk case needs at its failing step, beyond a plain table of integers.
 pub(crate) fn needs(facts: &Facts) -> Words {
-    let of_columns = facts.columns.iter().flat_map(|column| starting_with(column, &COLUMN_NEEDS));
+    let of_columns = facts.columns.iter().flat_map(|column| starting_with(column, COLUMN_NEEDS));
     let telling = of_columns.filter(|word| word.split_once(':').is_none_or(|(_, kind)| !NOISE.contains(&kind)));
-    starting_with(&facts.step, &STEP_NEEDS).chain(telling).cloned().collect()
+    starting_with(&facts.step, STEP_NEEDS).chain(telling).cloned().collect()
 }
 
 pub(crate) fn fingerprint(signature: &Signature, facts: &Facts) -> String {

@@ -6,6 +6,7 @@
 mod capability;
 mod case;
 mod checks;
+mod coverage;
 mod engine;
 mod facts;
 mod failure;
@@ -15,15 +16,18 @@ mod generate;
 mod guard;
 mod known;
 mod losses;
+mod needs;
 mod runner;
 mod shrink;
+mod staging;
 mod tally;
 
 pub use capability::Capability;
 pub use case::{Case, CaseError};
+pub use coverage::Pairs;
 pub use deltacheck_log as log;
 pub use deltacheck_model as model;
-pub use engine::{Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
+pub use engine::{Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading, Rows, Source};
 pub use facts::Facts;
 pub use failure::{Blame, Failure, Severity, Signature};
 pub use finding::{Finding, Replays};

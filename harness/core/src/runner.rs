@@ -1,19 +1,25 @@
 //! Runs a case on an engine and on the model, step by step, with the checks in between.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use deltacheck_model::{Action, FloatOrder, Operation, Scan, Step, Unjudged};
+use deltacheck_model::{Action, FloatOrder, Operation, Request, Scan, Step, Unjudged};
 use serde::{Deserialize, Serialize};
 
 use crate::capability::Capability;
 use crate::case::Case;
-use crate::checks::{self, Files, Reader, Stop, Trial, Written};
+use crate::checks::{self, Audit, Files, Reader, Stop, Trial, Written};
+use crate::coverage::Pairs;
 use crate::engine::{Engine, Source};
 use crate::facts::Facts;
 use crate::failure::Failure;
 use crate::finding::Finding;
 use crate::known::Known;
+use crate::staging::stage;
 use crate::tally::Tally;
+
+/// Between the writes of a case that names the time of a commit. It is several ticks of a file system's clock.
+const PAUSE: Duration = Duration::from_millis(20);
 
 /// What happened to one case.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +29,7 @@ pub struct Run {
     pub tally: Tally,
     /// The reads of each reader, by its `NAME@VERSION`.
     pub readers: Tally,
+    pub pairs: Pairs,
     pub engine_seconds: f64,
     /// By rule of the protocol, how often the files held something that it could not judge.
     pub not_checked: BTreeMap<String, u64>,
@@ -100,11 +107,17 @@ impl<'a> Runner<'a> {
 impl Executor for Runner<'_> {
     fn execute(&mut self, case: &Case, probes: bool) -> Result<Run, RunError> {
         let mut trial = Trial::new(self.engine, case, probes.then_some(self.known));
-        let files = trial.engine.call(|engine| engine.begin().map(|()| engine.files()));
-        trial.files = files.map_err(|error| RunError(error.message))?.map(Files::new);
+        let files = trial.engine.call(|engine| engine.begin().map(|()| (engine.files(), engine.scratch())));
+        let (files, scratch) = files.map_err(|error| RunError(error.message))?;
+        (trial.files, trial.scratch) = (files.map(Files::new), scratch);
         trial.readers = self.readers.iter_mut().map(|reader| Reader::new(reader.as_mut())).collect();
         trial.attach_readers().map_err(RunError)?;
+        let mut versions = case.steps.iter().flat_map(|step| step.action.parts().versions);
+        let names_a_time = versions.any(|version| version.is_time() && version.label().is_some());
         for (index, step) in case.steps.iter().enumerate() {
+            if names_a_time && trial.files.is_some() && matches!(step.action, Action::Write(_) | Action::Stage(_)) {
+                std::thread::sleep(PAUSE);
+            }
             (self.on_step)(index);
             trial.begin_step(index);
             match take_by_all(&mut trial, step) {
@@ -141,24 +154,35 @@ fn take_by_all(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
         outcome => outcome?,
     }
     match step.action {
-        Action::Select(_) => trial.repeat_by_readers(step, |trial| take(trial, step)),
+        Action::Select(_) | Action::Changes(_) | Action::History => {
+            trial.repeat_by_readers(step, |trial| take(trial, step))
+        }
+        Action::Stage(_) => trial.refresh_readers(),
         _ => Ok(()),
     }
 }
 
 fn take(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
     if let Some(lacking) = Capability::needed_by(step, &trial.history).into_iter().find(|need| !trial.declares(*need)) {
-        skip(trial, step, format!("the engine does not declare {lacking:?}"));
-        return Ok(());
+        return Err(Stop::Skipped(format!("the engine does not declare {lacking}")));
     }
     let start = trial.history.start(step)?;
+    let counted = |trial: &mut Trial<'_>, refused: Result<bool, Stop>| {
+        if !matches!(refused, Err(Stop::Unjudged(_) | Stop::Skipped(_))) {
+            count(trial, step, !matches!(refused, Ok(false)));
+        }
+        refused.map(drop)
+    };
     match (&step.action, start) {
+        _ if trial.history.is_on_clone(step) => {
+            let refused = checks::step_on_clone(trial, step.writer.as_deref().unwrap_or_default(), step);
+            counted(trial, refused)
+        }
         (Action::Write(operation), _) => write(trial, step, operation, start),
-        (Action::Select(query), Some(version)) => {
-            let verdict = checks::judge_read(trial, step.writer.as_deref(), query, version)?;
-            count(trial, step, verdict.refused);
-            verdict.failure.into_iter().for_each(|failure| trial.report(failure));
-            Ok(())
+        (Action::Stage(staging), _) => stage(trial, staging).map(|()| count(trial, step, false)),
+        (Action::Clone { name, deep }, _) => {
+            let refused = checks::make_clone(trial, name, *deep);
+            counted(trial, refused)
         }
         (Action::Open(writer), Some(version)) => {
             let reply = trial.call(|engine| engine.open(writer));
@@ -168,7 +192,12 @@ fn take(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
             trial.history.hold(writer, version);
             Ok(())
         }
-        _ => Err(Unjudged::IllFormed("the runner does not know this step".to_owned()).into()),
+        _ => {
+            let verdict = trial.judge(step)?;
+            count(trial, step, verdict.refused);
+            verdict.failure.into_iter().for_each(|failure| trial.report(failure));
+            Ok(())
+        }
     }
 }
 
@@ -176,22 +205,38 @@ fn count(trial: &mut Trial<'_>, step: &Step, refused: bool) {
     let counts = trial.run.tally.of(step.action.name());
     counts.ran += 1;
     counts.refused += u64::from(refused);
+    if let Some(table) = trial.history.current().map(|table| &table.definition).or(step.action.parts().definition) {
+        trial.run.pairs.note(step, table);
+    }
 }
 
 fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Option<usize>) -> Result<(), Stop> {
-    let expectation = trial.history.expect(start, operation)?;
+    let mut expectation = trial.history.expect(start, operation)?;
+    match &mut expectation.request {
+        Request::Restore(to) => *to = trial.address(to)?,
+        Request::Vacuum(vacuum) => {
+            vacuum.keep = vacuum.keep.iter().map(|kept| trial.address(kept)).collect::<Result<_, _>>()?
+        }
+        _ => {}
+    }
+    let listed = if checks::must_list(operation, start) { trial.walk()? } else { None };
     let reply = trial.call(|engine| engine.write(step.writer.as_deref(), &expectation.request));
     if !matches!(reply, Err(Stop::Skipped(_))) {
-        count(trial, step, !matches!(reply, Ok(Ok(()))));
+        count(trial, step, !matches!(reply, Ok(Ok(_))));
     }
     let reply = reply?;
     let read = trial.call(|engine| engine.read(Source::Latest, &Scan::default()))?;
-    let (after, own_read, report) = match trial.files.as_mut().map(Files::audit).transpose()? {
-        Some(audit) => (audit.table, Some(read), audit.report),
-        // Before there is a table, an error is how the engine says so.
-        None => (Some(read).filter(|read| read.is_ok() || reply.is_ok() || start.is_some()), None, Default::default()),
-    };
-    let written = Written { step, operation, start, expectation, reply, after, own_read, report };
+    let (Audit { table: after, report, turnover }, own_read) =
+        match trial.files.as_mut().map(Files::audit).transpose()? {
+            Some(audit) => (audit, Some(read)),
+            None => {
+                // Before there is a table, an error is how the engine says so.
+                let table = Some(read).filter(|read| read.is_ok() || reply.is_ok() || start.is_some());
+                (Audit { table, ..Audit::default() }, None)
+            }
+        };
+    let mut written = Written { step, operation, start, expectation, reply, after, own_read, report, turnover, listed };
+    checks::adopt_identities(trial, &mut written)?;
 
     checks::OF_THE_WRITE.iter().try_for_each(|check| check.check(trial, &written))?;
     if trial.accept(&written) {

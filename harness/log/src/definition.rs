@@ -7,7 +7,7 @@ use deltacheck_model::{DataType, Schema, same_name};
 use crate::actions::{Metadata, Protocol};
 use crate::error::{Error, Result};
 use crate::features::feature;
-use crate::schema::{Column, ColumnType, Mapping, parse_schema, widens};
+use crate::schema::{Column, ColumnType, Mapping, parse_schema};
 
 #[derive(Debug)]
 pub(crate) struct Definition {
@@ -86,7 +86,7 @@ impl Definition {
         // Delta Spark's preview let a small integer become any decimal that holds it.
         let is_preview = || self.protocol.reader_features.iter().flatten().any(|name| name == "typeWidening-preview");
         match (from, to) {
-            _ if widens(from, to) => true,
+            _ if from.widens_to(to) => true,
             (DataType::Byte, DataType::Decimal { precision, scale }) => precision - scale >= 3 && is_preview(),
             (DataType::Short, DataType::Decimal { precision, scale }) => precision - scale >= 5 && is_preview(),
             _ => false,

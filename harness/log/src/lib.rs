@@ -16,6 +16,7 @@ mod log;
 mod parquet_file;
 mod rules;
 mod schema;
+pub mod scratch;
 mod snapshot;
 mod state;
 mod storage;

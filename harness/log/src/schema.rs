@@ -239,18 +239,3 @@ pub fn parse_schema(text: &str, file: &str) -> Result<Vec<Column>> {
 pub fn schema_string(columns: &[Column]) -> String {
     struct_json(columns).to_string()
 }
-
-/// Whether type widening allows a change from one type to another.
-pub(crate) fn widens(from: &DataType, to: &DataType) -> bool {
-    use DataType::{Byte, Date, Decimal, Double, Float, Integer, Long, Short, TimestampNtz};
-    match (from, to) {
-        (Byte, Short) | (Byte | Short, Integer) | (Byte | Short | Integer, Long) => true,
-        (Byte | Short | Integer | Float, Double) | (Date, TimestampNtz) => true,
-        (Byte | Short | Integer, Decimal { precision, scale }) => precision.saturating_sub(*scale) >= 10,
-        (Long, Decimal { precision, scale }) => precision.saturating_sub(*scale) >= 20,
-        (Decimal { precision: p, scale: s }, Decimal { precision, scale }) => {
-            from != to && scale >= s && precision.saturating_sub(*scale) >= p.saturating_sub(*s)
-        }
-        _ => false,
-    }
-}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::Array;
 use deltacheck_model::{Row, Schema};
+use serde::Deserialize;
 
 use crate::actions::{Add, DomainMetadata, Metadata, Protocol, Remove, Txn};
 use crate::data::time::TimeZone;
@@ -80,6 +81,19 @@ impl Snapshot {
 
     pub fn domains(&self) -> impl Iterator<Item = &DomainMetadata> {
         self.state.live_domains().map(|domain| &**domain)
+    }
+
+    /// By their names in the schema, each nested one with dots.
+    pub fn clustering_columns(&self) -> Vec<String> {
+        let domain = self.domains().find(|domain| domain.domain == "delta.clustering");
+        let json =
+            domain.and_then(|domain| serde_json::from_str::<serde_json::Value>(domain.configuration.as_ref()?).ok());
+        let paths = json.and_then(|json| Vec::<Vec<String>>::deserialize(json.get("clusteringColumns")?).ok());
+        let named = |path: Vec<String>| {
+            let node = self.definition.column_nodes().find(|node| node.stored_path == path);
+            node.map_or_else(|| path.join("."), |node| node.path)
+        };
+        paths.into_iter().flatten().map(named).collect()
     }
 
     /// Hands over the rows of one of this version's files, a batch at a time.

@@ -11,12 +11,40 @@ pub enum Expr {
     Not(Box<Expr>),
     Negate(Box<Expr>),
     Binary(Box<Expr>, BinaryOp, Box<Expr>),
-    IsNull { operand: Box<Expr>, negated: bool },
-    In { operand: Box<Expr>, list: Vec<Expr>, negated: bool },
-    Between { operand: Box<Expr>, low: Box<Expr>, high: Box<Expr>, negated: bool },
+    IsNull {
+        operand: Box<Expr>,
+        negated: bool,
+    },
+    In {
+        operand: Box<Expr>,
+        list: Vec<Expr>,
+        negated: bool,
+    },
+    Between {
+        operand: Box<Expr>,
+        low: Box<Expr>,
+        high: Box<Expr>,
+        negated: bool,
+    },
     Cast(Box<Expr>, DataType),
     Coalesce(Vec<Expr>),
-    Case { branches: Vec<(Expr, Expr)>, otherwise: Option<Box<Expr>> },
+    Case {
+        branches: Vec<(Expr, Expr)>,
+        otherwise: Option<Box<Expr>>,
+    },
+    /// A field of a struct.
+    Field(Box<Expr>, String),
+    /// A struct, an array or a map. It stands only among the rows of a step.
+    Construct(Shape, Vec<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// With a name for each part.
+    Struct(Vec<String>),
+    Array,
+    /// Its parts are keys and values in turn.
+    Map,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,13 +124,12 @@ macro_rules! operands {
     ($node:expr, $iter:ident, $($borrow:tt)+) => {
         match $node {
             Expr::Literal(_) | Expr::Column(_) => Vec::new(),
-            Expr::Not(operand) | Expr::Negate(operand) | Expr::IsNull { operand, .. } | Expr::Cast(operand, _) => {
-                vec![operand]
-            }
+            Expr::Not(operand) | Expr::Negate(operand) | Expr::IsNull { operand, .. } => vec![operand],
+            Expr::Cast(operand, _) | Expr::Field(operand, _) => vec![operand],
             Expr::Binary(left, _, right) => vec![left, right],
             Expr::In { operand, list, .. } => std::iter::once($($borrow)+ **operand).chain(list).collect(),
             Expr::Between { operand, low, high, .. } => vec![operand, low, high],
-            Expr::Coalesce(items) => items.$iter().collect(),
+            Expr::Coalesce(items) | Expr::Construct(_, items) => items.$iter().collect(),
             Expr::Case { branches, otherwise } => branches
                 .$iter()
                 .flat_map(|(condition, result)| [condition, result])
@@ -139,6 +166,25 @@ impl Expr {
             (Some(number), DataType::Float) => Self::Literal(Value::Float(number as f32)),
             (Some(number), DataType::Double) => Self::Literal(Value::Double(number)),
             (_, to) => Self::Cast(Box::new(operand), to),
+        }
+    }
+
+    /// Spells a value of any type.
+    pub fn of_value(value: &Value, data_type: &DataType) -> Self {
+        let types = data_type.parts();
+        let parts = |values: Vec<&Value>| {
+            values.into_iter().zip(types.iter().cycle()).map(|(value, own)| Self::of_value(value, own)).collect()
+        };
+        match (value, data_type) {
+            (Value::Struct(values), DataType::Struct(fields)) => {
+                let names = fields.iter().map(|field| field.name.clone()).collect();
+                Self::Construct(Shape::Struct(names), parts(values.iter().collect()))
+            }
+            (Value::Array(items), _) => Self::Construct(Shape::Array, parts(items.iter().collect())),
+            (Value::Map(entries), _) => {
+                Self::Construct(Shape::Map, parts(entries.iter().flat_map(|(key, value)| [key, value]).collect()))
+            }
+            _ => Self::Literal(value.clone()),
         }
     }
 

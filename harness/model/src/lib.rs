@@ -4,10 +4,11 @@
 
 pub mod calendar;
 mod decimal;
+mod definition;
 mod eval;
 mod expr;
 mod history;
-mod isolation;
+mod nested;
 mod operation;
 mod parts;
 pub mod sql;
@@ -16,15 +17,16 @@ mod types;
 mod value;
 
 pub use decimal::Decimal;
-pub use eval::{Fault, RowEvaluator, common_type, convert_literal};
-pub use expr::{BinaryOp, Column, Expr, Side};
-pub use history::History;
-pub use isolation::Explanation;
+pub use definition::{Alter, ColumnRule, Definition, Identity};
+pub use eval::{Fault, RowEvaluator, cast, common_type, convert_literal};
+pub use expr::{BinaryOp, Column, Expr, Shape, Side};
+pub use history::{Committed, Explanation, Feed, FeedVersion, History, Target};
+pub use nested::{rearranged, reshape_row};
 pub use operation::{
-    Action, Assignment, Batch, Clause, Definition, Operation, Query, Request, Step, Then, Vacuum, Values, VersionRef,
-    When,
+    Action, Assignment, Batch, ChangeRange, Clause, Operation, Query, Request, SchemaMode, Staging, Step, Then,
+    Transaction, Vacuum, Values, VersionRef, When, WriteOptions,
 };
 pub use parts::{Parts, PartsMut};
-pub use table::{Expectation, Force, Outcomes, Refusal, Scan, Table, Unjudged};
+pub use table::{Effect, Expectation, Force, Marks, Outcomes, Refusal, RowChanges, Scan, Table, Unjudged, repeated};
 pub use types::{DataType, Field, MAX_PRECISION, Schema, same_name};
 pub use value::{FloatOrder, Row, RowDiff, Value};

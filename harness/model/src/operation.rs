@@ -1,16 +1,16 @@
 //! The steps of a case, and the operations that they ask of an engine.
 
-use std::collections::BTreeMap;
-
+use crate::definition::{Alter, Definition};
 use crate::expr::Expr;
-use crate::types::{Schema, same_name};
+use crate::types::{Field, Schema};
 use crate::value::Row;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Step {
-    /// Lets a later read name the version that this step left.
+    /// Lets a later step name the version that this one left.
     pub label: Option<String>,
-    /// The writer whose snapshot the step starts from. Without one, the table is opened afresh.
+    /// The writer whose snapshot the step starts from, or the clone that it works on. Without one, the table is opened
+    /// afresh.
     pub writer: Option<String>,
     pub action: Action,
 }
@@ -28,6 +28,33 @@ pub enum Action {
     Select(Query),
     /// The named writer takes its snapshot.
     Open(String),
+    /// Reads the change feed.
+    Changes(ChangeRange),
+    /// Lists the commits.
+    History,
+    /// The named streaming reader takes the rows that it has not yet seen.
+    Stream(String),
+    Clone {
+        name: String,
+        deep: bool,
+    },
+    Stage(Staging),
+}
+
+/// What deltacheck itself does to the table's files, behind the engine's back. It closes every writer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Staging {
+    AdvanceClock {
+        hours: u32,
+    },
+    /// Lays out Parquet files with no log, where there is no table yet.
+    ParquetFolder {
+        definition: Definition,
+        rows: Values,
+    },
+    /// Commits a protocol with a writer feature that no engine has.
+    RequireUnknownFeature,
 }
 
 impl Action {
@@ -37,6 +64,13 @@ impl Action {
             Self::Write(operation) => operation.name(),
             Self::Select(_) => "select",
             Self::Open(_) => "open",
+            Self::Changes(_) => "changes",
+            Self::History => "history",
+            Self::Stream(_) => "stream",
+            Self::Clone { .. } => "clone",
+            Self::Stage(Staging::AdvanceClock { .. }) => "advance-clock",
+            Self::Stage(Staging::ParquetFolder { .. }) => "parquet-folder",
+            Self::Stage(Staging::RequireUnknownFeature) => "require-feature",
         }
     }
 }
@@ -48,17 +82,39 @@ pub enum Operation<Rows = Values> {
     Create(Definition),
     Append(Rows),
     Overwrite(Rows),
-    ReplaceWhere { predicate: Expr, rows: Rows },
-    Delete { predicate: Option<Expr> },
-    Update { assignments: Vec<Assignment>, predicate: Option<Expr> },
-    Merge { source: Rows, on: Expr, clauses: Vec<Clause> },
-    Optimize { predicate: Option<Expr>, z_order: Vec<String> },
+    ReplaceWhere {
+        predicate: Expr,
+        rows: Rows,
+    },
+    Delete {
+        predicate: Option<Expr>,
+    },
+    Update {
+        assignments: Vec<Assignment>,
+        predicate: Option<Expr>,
+    },
+    Merge {
+        source: Rows,
+        on: Expr,
+        clauses: Vec<Clause>,
+    },
+    Optimize {
+        predicate: Option<Expr>,
+        z_order: Vec<String>,
+    },
     Vacuum(Vacuum),
     Checkpoint,
+    Alter(Alter),
+    Restore(VersionRef),
+    CleanLog,
+    /// Makes a table of a Parquet folder.
+    Convert {
+        partition_by: Vec<Field>,
+    },
 }
 
-/// An operation as an engine gets it: rows typed, names in the table's spelling, and every coercion on which SQL
-/// dialects differ spelled out.
+/// An operation as an engine gets it: rows typed, names in the table's spelling, every coercion on which SQL dialects
+/// differ spelled out, and each version a [`VersionRef::Number`] or a [`VersionRef::Time`].
 pub type Request = Operation<Batch>;
 
 impl<Rows> Operation<Rows> {
@@ -74,36 +130,87 @@ impl<Rows> Operation<Rows> {
             Self::Optimize { .. } => "optimize",
             Self::Vacuum(_) => "vacuum",
             Self::Checkpoint => "checkpoint",
+            Self::Alter(alter) => alter.name(),
+            Self::Restore(_) => "restore",
+            Self::CleanLog => "clean-log",
+            Self::Convert { .. } => "convert",
+        }
+    }
+
+    /// The rows that it writes, or the source of a MERGE.
+    pub fn rows(&self) -> Option<&Rows> {
+        match self {
+            Self::Append(rows) | Self::Overwrite(rows) | Self::ReplaceWhere { rows, .. } => Some(rows),
+            Self::Merge { source, .. } => Some(source),
+            _ => None,
+        }
+    }
+
+    /// The same operation, with its rows in another form.
+    pub fn map_rows<Other>(self, map: impl FnOnce(Rows) -> Other) -> Operation<Other> {
+        match self {
+            Self::Create(definition) => Operation::Create(definition),
+            Self::Append(rows) => Operation::Append(map(rows)),
+            Self::Overwrite(rows) => Operation::Overwrite(map(rows)),
+            Self::ReplaceWhere { predicate, rows } => Operation::ReplaceWhere { predicate, rows: map(rows) },
+            Self::Delete { predicate } => Operation::Delete { predicate },
+            Self::Update { assignments, predicate } => Operation::Update { assignments, predicate },
+            Self::Merge { source, on, clauses } => Operation::Merge { source: map(source), on, clauses },
+            Self::Optimize { predicate, z_order } => Operation::Optimize { predicate, z_order },
+            Self::Vacuum(vacuum) => Operation::Vacuum(vacuum),
+            Self::Checkpoint => Operation::Checkpoint,
+            Self::Alter(alter) => Operation::Alter(alter),
+            Self::Restore(to) => Operation::Restore(to),
+            Self::CleanLog => Operation::CleanLog,
+            Self::Convert { partition_by } => Operation::Convert { partition_by },
         }
     }
 }
 
-/// What `CREATE TABLE` declares.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Definition {
-    pub schema: Schema,
-    pub partition_by: Vec<String>,
-    pub properties: BTreeMap<String, String>,
-}
-
-impl Definition {
-    pub fn is_partitioned_by(&self, name: &str) -> bool {
-        self.partition_by.iter().any(|column| same_name(column, name))
+impl Request {
+    /// The operation that gives this request, for an engine that works out its answers with the model.
+    pub fn to_operation(&self) -> Operation {
+        self.clone().map_rows(|batch| batch.to_values())
     }
 }
 
-/// A `VALUES` list of constants.
+/// The rows of a step, as constants.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Values {
     /// Without names, the cells are the table's columns in order.
     pub columns: Option<Vec<String>>,
     pub rows: Vec<Vec<Expr>>,
+    /// With a count, there is one row of expressions over `id`, which runs from 0 to just below it.
+    pub series: Option<u32>,
+    pub options: WriteOptions,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Batch {
     pub schema: Schema,
     pub rows: Vec<Row>,
+    pub options: WriteOptions,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct WriteOptions {
+    pub schema_mode: Option<SchemaMode>,
+    pub transaction: Option<Transaction>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SchemaMode {
+    /// The table gains the columns and fields that it lacks.
+    Merge,
+    /// An overwrite gives the table the schema of its rows. The partitioning stays.
+    Overwrite,
+}
+
+/// The write is skipped if the table has this version of the application's, or a later one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Transaction {
+    pub app_id: String,
+    pub version: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,7 +240,8 @@ pub enum When {
 pub enum Then {
     Delete,
     Set(Vec<Assignment>),
-    /// The `*` form: every column, from the source's column of that name.
+    /// The `*` form: every column of the table from the source's of that name. With schema evolution, every column of
+    /// the source.
     SetAll,
 }
 
@@ -144,6 +252,8 @@ pub struct Vacuum {
     pub retain_hours: Option<u32>,
     /// Switches off the guard against a retention below the table's.
     pub unchecked: bool,
+    /// Versions that must stay readable, however old.
+    pub keep: Vec<VersionRef>,
     pub dry_run: bool,
 }
 
@@ -155,11 +265,38 @@ pub struct Query {
     pub predicate: Option<Expr>,
 }
 
+/// Both ends count. A time stands for the first commit at or after it in `from`, and the last at or before it in `to`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChangeRange {
+    pub from: VersionRef,
+    /// `None` is the latest.
+    pub to: Option<VersionRef>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum VersionRef {
     /// In the engine's own numbering.
     Number(u64),
+    /// Milliseconds since 1970.
+    Time(i64),
     /// The version that the labelled step left.
     Step(String),
+    /// The time at which that version was committed.
+    TimeOfStep(String),
+    /// A time between that one and the commit before.
+    TimeBeforeStep(String),
+}
+
+impl VersionRef {
+    pub fn label(&self) -> Option<&String> {
+        match self {
+            Self::Step(label) | Self::TimeOfStep(label) | Self::TimeBeforeStep(label) => Some(label),
+            Self::Number(_) | Self::Time(_) => None,
+        }
+    }
+
+    pub fn is_time(&self) -> bool {
+        !matches!(self, Self::Number(_) | Self::Step(_))
+    }
 }

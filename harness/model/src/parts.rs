@@ -1,7 +1,9 @@
 //! The parts of a step by their role, so that code which walks cases need not know each operation.
 
+use crate::definition::{Alter, ColumnRule, Definition};
 use crate::expr::Expr;
-use crate::operation::{Action, Assignment, Definition, Operation, Then, Values};
+use crate::operation::{Action, Assignment, Operation, Staging, Then, Values, VersionRef};
+use crate::types::Field;
 
 macro_rules! parts {
     ($(#[$doc:meta])* $name:ident, $method:ident $(, $mutable:tt)?) => {
@@ -15,8 +17,13 @@ macro_rules! parts {
             /// Predicates that may be left out.
             pub filters: Vec<&'a $($mutable)? Option<Expr>>,
             pub assignments: Vec<&'a $($mutable)? Vec<Assignment>>,
-            /// A projection, or the columns of a Z-order.
+            /// A projection, or the columns of a Z-order or a clustering.
             pub names: Option<&'a $($mutable)? Vec<String>>,
+            /// The columns that an ALTER TABLE names one by one.
+            pub altered: Vec<&'a $($mutable)? String>,
+            /// Columns that are declared outside a definition.
+            pub fields: Option<&'a $($mutable)? Vec<Field>>,
+            pub versions: Vec<&'a $($mutable)? VersionRef>,
         }
 
         impl Action {
@@ -51,8 +58,31 @@ macro_rules! parts {
                     Self::Select(query) => {
                         parts.filters.push(& $($mutable)? query.predicate);
                         parts.names = (& $($mutable)? query.columns).into();
+                        parts.versions.extend(& $($mutable)? query.version);
                     }
-                    Self::Write(Operation::Vacuum(_) | Operation::Checkpoint) | Self::Open(_) => {}
+                    Self::Write(Operation::Vacuum(vacuum)) => parts.versions.extend(& $($mutable)? vacuum.keep),
+                    Self::Write(Operation::Restore(to)) => parts.versions.push(to),
+                    Self::Changes(range) => {
+                        parts.versions.push(& $($mutable)? range.from);
+                        parts.versions.extend(& $($mutable)? range.to);
+                    }
+                    Self::Write(Operation::Convert { partition_by }) => parts.fields = Some(partition_by),
+                    Self::Write(Operation::Alter(alter)) => match alter {
+                        Alter::AddColumns(fields) => parts.fields = Some(fields),
+                        Alter::RenameColumn { column, to } => parts.altered.extend([column, to]),
+                        Alter::MoveColumn { column, after } => parts.altered.extend(std::iter::once(column).chain(after)),
+                        Alter::DropColumn(column) | Alter::WidenColumn { column, .. } | Alter::DropNotNull(column) => {
+                            parts.altered.push(column);
+                        }
+                        Alter::AddConstraint { check, .. } => parts.conditions.push(check),
+                        Alter::ClusterBy(columns) => parts.names = Some(columns),
+                        Alter::DropConstraint(_) | Alter::SetProperties(_) | Alter::UnsetProperties(_) => {}
+                    },
+                    Self::Stage(Staging::ParquetFolder { definition, rows }) => {
+                        (parts.definition, parts.values) = (Some(definition), Some(rows));
+                    }
+                    Self::Write(Operation::Checkpoint | Operation::CleanLog) => {}
+                    Self::Open(_) | Self::History | Self::Stream(_) | Self::Clone { .. } | Self::Stage(_) => {}
                 }
                 parts
             }
@@ -80,11 +110,13 @@ impl<'a> Parts<'a> {
 }
 
 impl<'a> PartsMut<'a> {
-    /// Every predicate, assigned value and cell.
+    /// Every predicate, assigned value, cell and rule of a column.
     pub fn expressions(self) -> Vec<&'a mut Expr> {
         let filters = self.filters.into_iter().flatten();
         let assigned = self.assignments.into_iter().flatten().map(|assignment| &mut assignment.value);
         let cells = self.values.into_iter().flat_map(|values| values.rows.iter_mut().flatten());
-        self.conditions.into_iter().chain(filters).chain(assigned).chain(cells).collect()
+        let rules =
+            self.definition.into_iter().flat_map(|table| table.rules.values_mut().filter_map(ColumnRule::expr_mut));
+        self.conditions.into_iter().chain(filters).chain(assigned).chain(cells).chain(rules).collect()
     }
 }

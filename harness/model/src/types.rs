@@ -69,6 +69,21 @@ impl DataType {
         matches!(self, Self::Date | Self::Timestamp | Self::TimestampNtz)
     }
 
+    /// Whether type widening allows a change from this type to `to`.
+    pub fn widens_to(&self, to: &Self) -> bool {
+        use DataType::{Byte, Date, Decimal, Double, Float, Integer, Long, Short, TimestampNtz};
+        match (self, to) {
+            (Byte, Short) | (Byte | Short, Integer) | (Byte | Short | Integer, Long) => true,
+            (Byte | Short | Integer | Float, Double) | (Date, TimestampNtz) => true,
+            (Byte | Short | Integer, Decimal { precision, scale }) => precision.saturating_sub(*scale) >= 10,
+            (Long, Decimal { precision, scale }) => precision.saturating_sub(*scale) >= 20,
+            (Decimal { precision: p, scale: s }, Decimal { precision, scale }) => {
+                self != to && scale >= s && precision.saturating_sub(*scale) >= p.saturating_sub(*s)
+            }
+            _ => false,
+        }
+    }
+
     pub fn is_primitive(&self) -> bool {
         !matches!(self, Self::Variant | Self::Struct(_) | Self::Array { .. } | Self::Map { .. })
     }
@@ -112,5 +127,8 @@ impl Schema {
 
 /// Whether two column names are the same one. Delta ignores letter case.
 pub fn same_name(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
     a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }

@@ -66,6 +66,11 @@ impl Value {
         matches!(self, Self::Null)
     }
 
+    /// Whether it is a STRING or a BINARY of no length, which a partition column cannot tell from NULL.
+    pub fn is_empty_text(&self) -> bool {
+        matches!(self, Self::String(text) if text.is_empty()) || matches!(self, Self::Binary(bytes) if bytes.is_empty())
+    }
+
     /// The number in a FLOAT or a DOUBLE.
     pub fn as_floating(&self) -> Option<f64> {
         match self {
@@ -107,7 +112,8 @@ impl Value {
             Self::Date(_) => DataType::Date,
             Self::Timestamp(_) => DataType::Timestamp,
             Self::TimestampNtz(_) => DataType::TimestampNtz,
-            Self::Struct(_) | Self::Array(_) | Self::Map(_) | Self::Variant { .. } => return None,
+            Self::Variant { .. } => DataType::Variant,
+            Self::Struct(_) | Self::Array(_) | Self::Map(_) => return None,
         })
     }
 

@@ -149,6 +149,6 @@ impl ReadReply {
         });
         let partition_by = self.partition_by.or_else(|| stored?.partition_columns.clone()).unwrap_or_default();
         let table_id = self.table_id.or_else(|| stored?.id.clone()).unwrap_or_default();
-        Ok((table_id, Definition { schema, partition_by, properties }))
+        Ok((table_id, Definition { schema, partition_by, properties, ..Definition::default() }))
     }
 }

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use deltacheck_log::{Auditor, Error, Report, Snapshot, Storage, Table, TimeZone};
-use deltacheck_model::{Definition, Row};
+use deltacheck_log::actions::Add;
+use deltacheck_log::{Auditor, Changes, Column, Error, Report, Snapshot, Storage, Table, TimeZone};
+use deltacheck_model::sql::parse_expr;
+use deltacheck_model::{ColumnRule, Definition, Expr, Identity, Row};
 
 use super::Stop;
 use crate::engine::{EngineError, ErrorClass, Reading};
@@ -13,28 +15,42 @@ use crate::engine::{EngineError, ErrorClass, Reading};
 pub(crate) struct Files {
     storage: Arc<dyn Storage>,
     auditor: Auditor,
+    /// As of the last audit.
+    pub latest: Option<Snapshot>,
 }
 
 /// What the files show after a write.
+#[derive(Default)]
 pub(crate) struct Audit {
     /// Of what is new since the last write.
     pub report: Report,
     /// `None` where there is no table.
     pub table: Option<Result<Reading, EngineError>>,
+    pub turnover: Turnover,
+}
+
+/// The data files that have become live since the last write, and those that no longer are.
+#[derive(Default)]
+pub(crate) struct Turnover {
+    pub added: Vec<Add>,
+    pub removed: Vec<Add>,
 }
 
 impl Files {
     pub fn new(storage: Arc<dyn Storage>) -> Self {
-        Self { auditor: Auditor::new(storage.clone()).with_time_zone(TimeZone::UTC), storage }
+        Self { auditor: Auditor::new(storage.clone()).with_time_zone(TimeZone::UTC), storage, latest: None }
     }
 
     pub fn audit(&mut self) -> Result<Audit, Stop> {
         let report = match self.auditor.catch_up() {
-            Err(Error::NoTable { .. }) => return Ok(Audit { report: Report::default(), table: None }),
+            Err(Error::NoTable { .. }) => return Ok(Audit::default()),
             report => report.map_err(|error| Stop::Environment(format!("cannot read the table's files: {error}")))?,
         };
-        let table = self.auditor.snapshot().and_then(|snapshot| Ok(reading(&snapshot, self.auditor.rows()?)));
-        Ok(Audit { report, table: Some(table.map_err(|error| EngineError::new(ErrorClass::Other, error))) })
+        let snapshot = self.auditor.snapshot();
+        let before = std::mem::replace(&mut self.latest, snapshot.as_ref().ok().cloned());
+        let turnover = Turnover { added: only_in(&self.latest, &before), removed: only_in(&before, &self.latest) };
+        let table = snapshot.and_then(|snapshot| Ok(reading(&snapshot, self.auditor.rows()?)));
+        Ok(Audit { report, table: Some(table.map_err(|error| EngineError::new(ErrorClass::Other, error))), turnover })
     }
 
     pub fn folder(&self) -> Option<PathBuf> {
@@ -48,11 +64,44 @@ impl Files {
         snapshots.any(|snapshot| features.iter().any(|feature| snapshot.protocol().supports(feature)))
     }
 
-    /// The rows of one of the engine's versions, if the files still hold them.
-    pub fn rows_at(&self, version: u64) -> Option<Vec<Row>> {
-        let table = Table::open(self.storage.clone()).ok()?.with_time_zone(TimeZone::UTC);
-        table.snapshot(version).ok()?.rows().ok()
+    /// Starts again after deltacheck has changed the files. What the rules say of them has been said.
+    pub fn reread(&mut self) -> Result<(), Stop> {
+        *self = Self::new(self.storage.clone());
+        self.audit().map(drop)
     }
+
+    fn table(&self) -> Result<Table, Error> {
+        Ok(Table::open(self.storage.clone())?.with_time_zone(TimeZone::UTC))
+    }
+
+    /// The rows of one of the engine's versions.
+    pub fn rows_at(&self, version: u64) -> Result<Vec<Row>, Error> {
+        self.table()?.snapshot(version)?.rows()
+    }
+
+    /// A list of one.
+    pub fn changes_at(&self, version: u64) -> Result<Vec<Changes>, Error> {
+        self.table()?.changes(version..=version)
+    }
+
+    /// The time of a commit, and one between that and the commit before. `None` if it is gone, or if a commit beside it
+    /// is so close that engines may order the two differently.
+    pub fn times_of(&self, version: u64) -> Option<(i64, i64)> {
+        let times = self.table().and_then(|table| table.commit_timestamps()).ok()?;
+        let own = *times.get(&version)?;
+        let before = version.checked_sub(1).map_or(Some(own - 2000), |before| times.get(&before).copied())?;
+        let after = times.get(&(version + 1)).copied().unwrap_or(i64::MAX);
+        (before + 1 < own && own + 1 < after).then(|| (own, before.midpoint(own)))
+    }
+}
+
+fn only_in(one: &Option<Snapshot>, other: &Option<Snapshot>) -> Vec<Add> {
+    let others: BTreeSet<&str> = other.iter().flat_map(Snapshot::files).map(|(path, _)| path).collect();
+    one.iter()
+        .flat_map(Snapshot::files)
+        .filter(|(path, _)| !others.contains(path))
+        .map(|(_, add)| add.clone())
+        .collect()
 }
 
 fn reading(snapshot: &Snapshot, rows: Vec<Row>) -> Reading {
@@ -61,8 +110,25 @@ fn reading(snapshot: &Snapshot, rows: Vec<Row>) -> Reading {
     let definition = Definition {
         schema: snapshot.schema().clone(),
         partition_by: metadata.partition_columns.clone().unwrap_or_default(),
+        cluster_by: snapshot.clustering_columns(),
         properties: properties.filter_map(|(key, value)| Some((key.to_owned(), value?.to_owned()))).collect(),
+        rules: snapshot.columns().iter().filter_map(|column| Some((column.name.clone(), rule(column)?))).collect(),
+        ..Definition::default()
     };
     let table_id = metadata.id.clone().unwrap_or_default();
     Reading { version: snapshot.version(), table_id, columns: definition.schema.names(), definition, rows }
+}
+
+/// An expression in a dialect that we do not read is NULL here. Only the kind of rule is compared.
+fn rule(column: &Column) -> Option<ColumnRule> {
+    let get = |key: &str| column.metadata.get(key);
+    let expr = |key: &str| get(key).map(|sql| sql.as_str().and_then(|sql| parse_expr(sql).ok()).unwrap_or(Expr::NULL));
+    let identity = || {
+        let (start, step) = (get("delta.identity.start")?.as_i64()?, get("delta.identity.step")?.as_i64()?);
+        Some(Identity { start, step, allow_explicit: get("delta.identity.allowExplicitInsert")?.as_bool()? })
+    };
+    (expr("delta.generationExpression").map(ColumnRule::Generated))
+        .or_else(|| expr("CURRENT_DEFAULT").map(ColumnRule::Default))
+        .or_else(|| expr("delta.invariants").map(ColumnRule::Invariant))
+        .or_else(|| identity().map(ColumnRule::Identity))
 }

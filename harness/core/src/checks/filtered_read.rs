@@ -4,6 +4,7 @@ use deltacheck_model::{BinaryOp, Expr, Query};
 use sha2::{Digest, Sha256};
 
 use super::{Check, Stop, Trial, Written};
+use crate::generate::{Operand, operands};
 
 pub(super) struct FilteredRead;
 
@@ -17,13 +18,11 @@ impl Check for FilteredRead {
         let dice = Sha256::digest(format!("{} {}", trial.index, written.operation));
         let roll =
             |die: usize, sides: usize| usize::from(u16::from_le_bytes([dice[2 * die], dice[2 * die + 1]])) % sides;
-        let fields = &table.definition.schema.fields;
-        let place = roll(0, fields.len());
-        let mut values: Vec<_> = table.rows.iter().map(|row| &row[place]).collect();
+        let all = operands(None, &table.definition.schema.fields, &table.rows);
+        let Operand { expr: column, data_type, mut values } = all[roll(0, all.len())].clone();
         values.sort();
-        let value = values[roll(1, values.len())].clone();
-        let column = Expr::column(None, &fields[place].name);
-        let predicate = if value.is_null() {
+        let value = values.swap_remove(roll(1, values.len()));
+        let predicate = if value.is_null() || !data_type.is_primitive() {
             Expr::IsNull { operand: Box::new(column), negated: roll(2, 2) == 1 }
         } else {
             Expr::binary(column, BinaryOp::COMPARISONS[roll(2, BinaryOp::COMPARISONS.len())], Expr::Literal(value))

@@ -12,7 +12,7 @@ pub(super) struct Isolation;
 
 impl Check for Isolation {
     fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
-        let (Some(start), Ok(()), Some(Ok(after))) = (written.start, &written.reply, &written.after) else {
+        let (Some(start), Ok(_), Some(Ok(after))) = (written.start, &written.reply, &written.after) else {
             return Ok(());
         };
         if !trial.is_stale(written) {
@@ -26,7 +26,7 @@ impl Check for Isolation {
         if explanation == Explanation::Allowed {
             return Ok(());
         }
-        let serial = trial.history.expect(trial.history.latest(), written.operation)?.outcomes;
+        let serial = trial.history.expect_later(start, written.operation)?;
         let detail = match serial.results.first() {
             Some(result) => {
                 format!("Against the order of the commits:\n{}", seen.table(&RowDiff::between(result, &rows)))

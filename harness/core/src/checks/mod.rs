@@ -1,24 +1,36 @@
 //! The checks that follow each write, one a file.
 
+mod changes;
+mod clones;
+mod definition;
 mod files;
 mod filtered_read;
+mod history;
 mod isolation;
+mod layout;
+mod metrics;
 mod outcome;
 mod own_read;
 mod protocol;
+mod pruning;
 mod read;
 mod readers;
+mod retention;
 mod rows;
 mod snapshot;
+mod stream;
 mod time_travel;
 mod trial;
 mod unchanged;
+mod untouched;
 mod writer_snapshot;
 
-pub(crate) use files::Files;
-pub(crate) use read::judge_read;
+pub(crate) use clones::{make_clone, step_on_clone};
+pub(crate) use files::{Audit, Files};
 pub(crate) use readers::Reader;
+pub(crate) use snapshot::adopt_identities;
 pub(crate) use trial::{Stop, Trial, Written};
+pub(crate) use untouched::must_list;
 
 /// A check ends the case with [`Stop`] where the table is in doubt, and otherwise calls [`Trial::report`].
 pub(crate) trait Check {
@@ -27,15 +39,25 @@ pub(crate) trait Check {
 
 /// These judge a write against the history before it. The first to end the case speaks for it, so the order runs from
 /// cause to effect.
-pub(crate) const OF_THE_WRITE: [&dyn Check; 6] = [
+pub(crate) const OF_THE_WRITE: &[&dyn Check] = &[
+    &untouched::Untouched,
     &unchanged::Unchanged,
     &outcome::Outcome,
     &protocol::Protocol,
     &snapshot::Snapshot,
     &isolation::Isolation,
     &own_read::OwnRead,
+    &metrics::Metrics,
+    &layout::Layout,
 ];
 
 /// These look at the table once the history holds the write.
-pub(crate) const OF_THE_TABLE: [&dyn Check; 4] =
-    [&writer_snapshot::WriterSnapshot, &time_travel::TimeTravel, &filtered_read::FilteredRead, &readers::Readers];
+pub(crate) const OF_THE_TABLE: &[&dyn Check] = &[
+    &retention::Retention,
+    &writer_snapshot::WriterSnapshot,
+    &time_travel::TimeTravel,
+    &filtered_read::FilteredRead,
+    &changes::ChangeFeed,
+    &clones::Clones,
+    &readers::Readers,
+];

@@ -1,6 +1,6 @@
 //! A valid operation succeeds, and an invalid one is refused.
 
-use deltacheck_model::{Force, Operation, Outcomes};
+use deltacheck_model::{Force, Operation, Outcomes, WriteOptions};
 
 use super::{Check, Stop, Trial, Written};
 use crate::engine::{EngineError, ErrorClass};
@@ -12,15 +12,16 @@ impl Check for Outcome {
     fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
         let outcomes = &written.expectation.outcomes;
         let stale = trial.is_stale(written);
-        let on_latest = stale.then(|| trial.history.expect(trial.history.latest(), written.operation).ok());
+        let on_latest =
+            written.start.filter(|_| stale).map(|start| trial.history.expect_later(start, written.operation).ok());
         // From an old snapshot, the step may be judged on either version.
         let may_differ = |same: &dyn Fn(&Outcomes) -> bool| {
-            on_latest.as_ref().is_some_and(|later| later.as_ref().is_none_or(|later| !same(&later.outcomes)))
+            on_latest.as_ref().is_some_and(|later| later.as_ref().is_none_or(|later| !same(later)))
         };
         let failure = match &written.reply {
-            Ok(()) if may_differ(&|later| later.force() == outcomes.force()) => None,
-            Ok(()) => wrongly_accepted(&written.keyword(), outcomes),
-            Err(error) if stale && error.class == ErrorClass::Conflict => needless_conflict(written, error),
+            Ok(_) if may_differ(&|later| later.force() == outcomes.force()) => None,
+            Ok(_) => wrongly_accepted(&written.keyword(), outcomes),
+            Err(error) if stale && error.class == ErrorClass::Conflict => needless_conflict(trial, written, error),
             Err(_) if may_differ(&|later| later.force() <= Some(Force::Unusual)) => None,
             Err(_) if written.start.is_some_and(|start| !trial.history.is_retained(start)) => None,
             Err(error) => wrongly_refused(&written.keyword(), outcomes, error),
@@ -56,10 +57,11 @@ pub(super) fn wrongly_refused(keyword: &str, outcomes: &Outcomes, error: &Engine
     }
 }
 
-/// A clean conflict is always safe. But a blind append read nothing, and no step here changes the metadata.
-fn needless_conflict(written: &Written<'_>, error: &EngineError) -> Option<Failure> {
+/// A clean conflict is always safe. But a blind append read nothing, and only a change of metadata concerns it.
+fn needless_conflict(trial: &Trial<'_>, written: &Written<'_>, error: &EngineError) -> Option<Failure> {
     let title = "A blind append from an old snapshot is refused as a conflict";
-    matches!(written.operation, Operation::Append(_)).then(|| {
+    let is_blind = matches!(written.operation, Operation::Append(rows) if rows.options == WriteOptions::default());
+    (is_blind && !trial.history.is_redefined_since(written.start?)).then(|| {
         Failure::new("isolation", "needless-conflict", title).severity(Severity::Advisory).detail(&error.message)
     })
 }

@@ -1,7 +1,8 @@
 //! The engine reads from the files what our own reader does. The files are right by now, so any fault is the reader's.
 
+use super::definition::difference;
 use super::rows::{Seen, rows_of};
-use super::snapshot::{CHECK, compare_definition, differs};
+use super::snapshot::{CHECK, differs, wrong_definition};
 use super::{Check, Stop, Trial, Written};
 use crate::engine::{EngineError, Reading};
 use crate::failure::{Blame, Failure};
@@ -30,12 +31,15 @@ fn compare(trial: &Trial<'_>, files: &Reading, read: &Result<Reading, EngineErro
     if read.table_id != files.table_id {
         return Some(differs("table-id", format!("{by} gives the wrong id"), &files.table_id, &read.table_id));
     }
-    compare_definition(&files.definition, read, &by).or_else(|| match rows_of(CHECK, read, &files.columns) {
-        Ok(rows) => {
-            let rows = forgive(&trial.info.losses, rows, &files.rows, &[]);
-            Seen { check: CHECK, by: &by, version: read.version, names: &files.columns, rows: &rows }
-                .against(&files.rows)
+    let part = difference(&files.definition, &files.definition, &read.definition);
+    part.map(|part| wrong_definition(part, &files.definition, read, &by)).or_else(|| {
+        match rows_of(CHECK, read, &files.columns) {
+            Ok(rows) => {
+                let rows = forgive(&trial.info.losses, rows, &files.rows, &[]);
+                Seen { check: CHECK, by: &by, version: read.version, names: &files.columns, rows: &rows }
+                    .against(&files.rows)
+            }
+            Err(failure) => Some(*failure),
         }
-        Err(failure) => Some(*failure),
     })
 }

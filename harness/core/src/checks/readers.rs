@@ -5,6 +5,7 @@ use std::mem::swap;
 
 use deltacheck_model::{Query, Step};
 
+use super::changes::ChangeFeed;
 use super::filtered_read::FilteredRead;
 use super::time_travel::TimeTravel;
 use super::{Check, Stop, Trial, Written, protocol};
@@ -36,6 +37,7 @@ impl Check for Readers {
         }
         trial.by_each_reader(|trial| trial.probe(Query::default(), None))?;
         trial.by_each_reader(|trial| TimeTravel.check(trial, written))?;
+        trial.by_each_reader(|trial| ChangeFeed.check(trial, written))?;
         trial.by_each_reader(|trial| FilteredRead.check(trial, written))
     }
 }
@@ -50,6 +52,11 @@ impl<'a> Trial<'a> {
             attached.map_err(|error| format!("{} cannot be a reader: {error}", reader.info.name))?;
         }
         Ok(())
+    }
+
+    pub fn refresh_readers(&mut self) -> Result<(), Stop> {
+        let refreshed = self.readers.iter_mut().try_for_each(|reader| reader.engine.call(|engine| engine.refresh()));
+        refreshed.map_err(|error| Stop::Environment(error.message))
     }
 
     /// Has each reader `take` a read that the case holds, unless it is from a writer's snapshot.

@@ -2,23 +2,41 @@
 
 use deltacheck_model::{Force, Outcomes, Row, RowDiff, Value, same_name};
 
-use crate::engine::Reading;
+use crate::engine::{Reading, Rows};
 use crate::failure::{Failure, Severity};
 
 const SHOWN_ROWS: usize = 8;
 
-/// The rows with their values in the order of `names`. `None` if the engine gave other columns.
-pub(super) fn in_order(reading: &Reading, names: &[String]) -> Option<Vec<Row>> {
-    let place = |name: &String| reading.columns.iter().position(|column| same_name(column, name));
-    let places: Vec<usize> = names.iter().map(place).collect::<Option<_>>()?;
-    let pick = |row: &Row| places.iter().map(|place| row.get(*place).cloned()).collect::<Option<Row>>();
-    reading.rows.iter().map(pick).collect::<Option<_>>().filter(|_| reading.columns.len() == names.len())
+/// An engine's answer, with the names of the values in each row.
+pub(super) trait Named {
+    fn named(&self) -> (&[String], &[Row]);
 }
 
-/// The rows of a reading, or a failure of `check` if it has other columns than `names`.
-pub(super) fn rows_of(check: &str, reading: &Reading, names: &[String]) -> Result<Vec<Row>, Box<Failure>> {
-    in_order(reading, names).ok_or_else(|| {
-        let detail = format!("expected  {}\ngot       {}", names.join(", "), reading.columns.join(", "));
+impl Named for Reading {
+    fn named(&self) -> (&[String], &[Row]) {
+        (&self.columns, &self.rows)
+    }
+}
+
+impl Named for Rows {
+    fn named(&self) -> (&[String], &[Row]) {
+        (&self.columns, &self.rows)
+    }
+}
+
+/// The rows with their values in the order of `names`. `None` if the engine gave other columns.
+pub(super) fn in_order(answer: &impl Named, names: &[String]) -> Option<Vec<Row>> {
+    let (columns, rows) = answer.named();
+    let place = |name: &String| columns.iter().position(|column| same_name(column, name));
+    let places: Vec<usize> = names.iter().map(place).collect::<Option<_>>()?;
+    let pick = |row: &Row| places.iter().map(|place| row.get(*place).cloned()).collect::<Option<Row>>();
+    rows.iter().map(pick).collect::<Option<_>>().filter(|_| columns.len() == names.len())
+}
+
+/// The rows of an answer, or a failure of `check` if it has other columns than `names`.
+pub(super) fn rows_of(check: &str, answer: &impl Named, names: &[String]) -> Result<Vec<Row>, Box<Failure>> {
+    in_order(answer, names).ok_or_else(|| {
+        let detail = format!("expected  {}\ngot       {}", names.join(", "), answer.named().0.join(", "));
         Box::new(Failure::new(check, "columns", "A read returns other columns than it should").detail(detail))
     })
 }
@@ -96,6 +114,16 @@ fn cell(value: &Value) -> String {
 }
 
 fn unsigned(rows: &[Row]) -> Vec<Row> {
-    let zeroed = |value: &Value| if value.as_floating() == Some(0.0) { Value::Double(0.0) } else { value.clone() };
-    rows.iter().map(|row| row.iter().map(zeroed).collect()).collect()
+    rows.iter().map(|row| row.iter().map(without_zero_sign).collect()).collect()
+}
+
+fn without_zero_sign(value: &Value) -> Value {
+    match value {
+        Value::Struct(parts) | Value::Array(parts) => Value::Array(parts.iter().map(without_zero_sign).collect()),
+        Value::Map(entries) => {
+            Value::Map(entries.iter().map(|(key, value)| (key.clone(), without_zero_sign(value))).collect())
+        }
+        _ if value.as_floating() == Some(0.0) => Value::Double(0.0),
+        _ => value.clone(),
+    }
 }

@@ -1,8 +1,9 @@
 //! After a write, the table has the model's rows, schema, partitioning and properties, and keeps its id.
 
-use deltacheck_model::{Definition, Request};
+use deltacheck_model::Definition;
 
-use super::rows::{Seen, rows_of};
+use super::definition::{describe, difference, difference_in_files};
+use super::rows::{Seen, in_order, rows_of};
 use super::{Check, Stop, Trial, Written};
 use crate::engine::Reading;
 use crate::failure::Failure;
@@ -20,10 +21,13 @@ impl Check for Snapshot {
 fn compare(trial: &Trial<'_>, written: &Written<'_>) -> Option<Failure> {
     let keyword = written.keyword();
     let before = trial.history.latest().map(|latest| trial.history.table(latest));
-    let definition = match (before, &written.expectation.request, &written.reply) {
-        (Some(before), ..) => &before.definition,
-        (None, Request::Create(definition), Ok(())) => definition,
-        (None, ..) => return None,
+    let committed = matches!(&written.after, Some(Ok(after)) if trial.has_committed(after));
+    let definition = &match (before, &written.reply) {
+        // What commits nothing from an old snapshot is ordered there.
+        (Some(before), Ok(_)) if trial.is_stale(written) && !committed => before.definition.clone(),
+        (_, Ok(_)) => trial.history.effect(written.start, written.operation, &written.expectation.outcomes).definition,
+        (Some(before), Err(_)) => before.definition.clone(),
+        (None, Err(_)) => return None,
     };
     let unreadable = Failure::new(CHECK, "unreadable", format!("The table cannot be read after {keyword}"));
     let after = match &written.after {
@@ -31,7 +35,10 @@ fn compare(trial: &Trial<'_>, written: &Written<'_>) -> Option<Failure> {
         Some(Err(error)) => return Some(unreadable.error(&error.message)),
         None => return Some(unreadable.error("there is no table")),
     };
-    let failure = compare_definition(definition, after, &keyword).or_else(|| compare_identity(trial, after, &keyword));
+    let part = difference(definition, before.map_or(definition, |before| &before.definition), &after.definition)
+        .or_else(|| trial.files.as_ref().and_then(|_| difference_in_files(definition, &after.definition)));
+    let failure = part.map(|part| wrong_definition(part, definition, after, &keyword));
+    let failure = failure.or_else(|| compare_identity(trial, after, &keyword));
     if failure.is_some() || written.reply.is_err() {
         return failure;
     }
@@ -41,8 +48,8 @@ fn compare(trial: &Trial<'_>, written: &Written<'_>) -> Option<Failure> {
         Ok(rows) => rows,
         Err(failure) => return Some(*failure),
     };
-    if !trial.has_committed(after) && before.is_some_and(|before| !before.has_rows(&rows)) {
-        return Some(Failure::new(CHECK, "version", format!("{keyword} changes rows without a new version")));
+    if !committed && before.is_some_and(|before| !before.has_rows(&rows) || before.definition != *definition) {
+        return Some(Failure::new(CHECK, "version", format!("{keyword} changes the table without a new version")));
     }
     let seen = Seen { check: CHECK, by: &keyword, version: after.version, names: &names, rows: &rows };
     // The isolation check judges the rows of a writer with an old snapshot.
@@ -58,26 +65,29 @@ pub(super) fn differs(
     Failure::new(CHECK, rule, title).detail(format!("expected  {expected}\ngot       {got}"))
 }
 
-pub(super) fn compare_definition(expected: &Definition, after: &Reading, by: &str) -> Option<Failure> {
-    let got = &after.definition;
-    // An engine may record settings of its own, in Delta's namespace.
-    let stray = got.properties.keys().any(|key| !expected.properties.contains_key(key) && !key.starts_with("delta."));
-    let rule = if got.schema != expected.schema {
-        "schema"
-    } else if got.partition_by != expected.partition_by {
-        "partitioning"
-    } else if stray || expected.properties.iter().any(|(key, value)| got.properties.get(key) != Some(value)) {
-        "properties"
-    } else {
-        return None;
+pub(super) fn wrong_definition(part: &str, expected: &Definition, after: &Reading, by: &str) -> Failure {
+    let title = format!("{by} gives the table the wrong {}", part.replace('-', " "));
+    differs(part, title, describe(expected), describe(&after.definition))
+}
+
+/// Lets the expectation follow the values that the engine drew for an identity column.
+pub(crate) fn adopt_identities(trial: &Trial<'_>, written: &mut Written<'_>) -> Result<(), Stop> {
+    let outcomes = &mut written.expectation.outcomes;
+    let (Ok(_), Some(Ok(after)), false) = (&written.reply, &written.after, outcomes.effect.drawn.is_empty()) else {
+        return Ok(());
     };
-    Some(differs(rule, format!("{by} gives the table the wrong {rule}"), expected, got))
+    let rows = in_order(after, &outcomes.effect.definition.schema.names()).unwrap_or_default();
+    let mark = trial.history.current().and_then(|table| table.marks.high_water);
+    outcomes.adopt_identities(&rows, mark).map_err(|cause| {
+        let title = format!("{} draws a wrong identity value", written.keyword());
+        Failure::new(CHECK, "identity", title).detail(cause).blame(trial.blame_files()).into()
+    })
 }
 
 fn compare_identity(trial: &Trial<'_>, after: &Reading, keyword: &str) -> Option<Failure> {
     if let Some(id) = trial.table_id.as_ref().filter(|id| **id != after.table_id) {
         return Some(differs("table-id", format!("{keyword} changes the table's id"), id, &after.table_id));
     }
-    let latest = trial.versions.last().filter(|latest| latest.number > after.version)?;
-    Some(differs("version", format!("{keyword} takes the version back"), latest.number, after.version))
+    let latest = trial.latest_number().filter(|latest| *latest > after.version)?;
+    Some(differs("version", format!("{keyword} takes the version back"), latest, after.version))
 }

@@ -11,9 +11,10 @@ pub(super) struct TimeTravel;
 
 impl Check for TimeTravel {
     fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
-        // These two change what any version is read from. Other writes could harm only the one that they replace.
-        let count =
-            if matches!(written.operation, Operation::Vacuum(_) | Operation::Checkpoint) { MOST_VERSIONS } else { 1 };
+        // These change what any version is read from. Other writes could harm only the one that they replace, unless
+        // the log is old enough for them to clean it.
+        let is_upkeep = matches!(written.operation, Operation::Vacuum(_) | Operation::Checkpoint | Operation::CleanLog);
+        let count = if is_upkeep || !trial.history.is_logged(0) { MOST_VERSIONS } else { 1 };
         let earlier = (0..trial.history.latest().unwrap_or(0)).rev().take(count);
         earlier.into_iter().try_for_each(|version| trial.probe(Query::default(), Some(version)))
     }

@@ -1,16 +1,25 @@
 //! The state of one case in progress, which the runner and the checks share.
 
-use deltacheck_log::Report;
-use deltacheck_model::{Action, Expectation, History, Operation, Query, Request, Row, Step, Unjudged, VersionRef};
+use std::sync::Arc;
 
-use super::files::Files;
+use deltacheck_log::scratch::Scratch;
+use deltacheck_log::{FileInfo, Report};
+use deltacheck_model::{
+    Action, Committed, Expectation, History, Operation, Query, Request, Row, Step, Unjudged, VersionRef,
+};
+
+use super::changes::judge_changes;
+use super::files::{Files, Turnover};
+use super::history::judge_history;
 use super::protocol;
-use super::read::judge_read;
+use super::pruning::judge_pruning;
+use super::read::{Verdict, judge_read};
 use super::readers::Reader;
 use super::rows::in_order;
+use super::stream::judge_stream;
 use crate::capability::Capability;
 use crate::case::Case;
-use crate::engine::{Engine, EngineError, EngineInfo, ErrorClass, Reading};
+use crate::engine::{Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading};
 use crate::facts::{Chronicle, Facts};
 use crate::failure::{Blame, Failure, Severity};
 use crate::guard::Guard;
@@ -23,9 +32,15 @@ pub(crate) enum Stop {
     /// A failure that is reported already leaves nothing to check.
     Reported,
     Unjudged(Unjudged),
-    /// The engine was not asked, so the case goes on.
+    /// This step alone cannot be judged, and has not run. The case goes on.
     Skipped(String),
     Environment(String),
+}
+
+impl Stop {
+    pub fn skipped(cause: Unjudged) -> Self {
+        Self::Skipped(cause.to_string())
+    }
 }
 
 impl From<Failure> for Stop {
@@ -47,13 +62,16 @@ pub(crate) struct Written<'a> {
     /// The model's version that it started from.
     pub start: Option<usize>,
     pub expectation: Expectation<Request>,
-    pub reply: Result<(), EngineError>,
+    pub reply: Result<Metrics, EngineError>,
     /// The table afterwards, as its files show it or else as the engine reads it. `None` where there is none.
     pub after: Option<Result<Reading, EngineError>>,
     /// The engine's own read, where `after` is that of the files.
     pub own_read: Option<Result<Reading, EngineError>>,
     /// What the protocol's rules make of the new files.
     pub report: Report,
+    pub turnover: Turnover,
+    /// Every file before the write, where a check needs them.
+    pub listed: Option<Vec<FileInfo>>,
 }
 
 impl Written<'_> {
@@ -67,13 +85,6 @@ impl Written<'_> {
     }
 }
 
-/// What the engine calls one of the model's versions, and the step that made it.
-#[derive(Clone, Copy)]
-pub(crate) struct Version {
-    pub number: u64,
-    pub step: usize,
-}
-
 pub(crate) struct Trial<'a> {
     pub engine: Guard<'a>,
     pub info: EngineInfo,
@@ -84,10 +95,11 @@ pub(crate) struct Trial<'a> {
     /// The step in progress.
     pub index: usize,
     pub history: History,
-    /// One for each version of `history`.
-    pub versions: Vec<Version>,
+    /// The step that made each version of `history`.
+    pub made_by: Vec<usize>,
     pub table_id: Option<String>,
     pub files: Option<Files>,
+    pub scratch: Option<Arc<dyn Scratch>>,
     /// What made-up reads step around. `None` switches them off.
     probing: Option<&'a Known>,
     chronicle: Chronicle,
@@ -107,9 +119,10 @@ impl<'a> Trial<'a> {
             reader: None,
             case,
             index: 0,
-            versions: Vec::new(),
+            made_by: Vec::new(),
             table_id: None,
             files: None,
+            scratch: None,
             probing,
             chronicle: Chronicle::default(),
             facts: Facts::default(),
@@ -185,9 +198,8 @@ impl<'a> Trial<'a> {
         let broken = |failure: &Failure| {
             failure.signature.check == protocol::CHECK && failure.signature.severity == Severity::Violation
         };
-        let intact = files
-            .rows_at(self.versions[version].number)
-            .is_some_and(|rows| self.history.table(version).has_rows(&rows));
+        let intact =
+            files.rows_at(self.history.number(version)).is_ok_and(|rows| self.history.table(version).has_rows(&rows));
         if intact && !self.run.failures.iter().any(broken) { Blame::Reader } else { Blame::Writer }
     }
 
@@ -197,54 +209,94 @@ impl<'a> Trial<'a> {
 
     /// Whether the table has a version that the history does not.
     pub fn has_committed(&self, after: &Reading) -> bool {
-        self.versions.last().is_none_or(|latest| after.version != latest.number)
+        self.latest_number() != Some(after.version)
     }
 
-    /// The model's version that the engine calls `number`. An engine may commit several for one operation.
-    pub fn version_numbered(&self, number: u64) -> Option<usize> {
-        self.versions.iter().position(|version| version.number == number)
+    pub fn latest_number(&self) -> Option<u64> {
+        self.history.latest().map(|latest| self.history.number(latest))
+    }
+
+    /// A version as the engine knows it: by its own number, or by a time that its files give.
+    pub fn address(&self, version: &VersionRef) -> Result<VersionRef, Stop> {
+        let Some(label) = version.label() else { return Ok(version.clone()) };
+        let labelled = self.history.resolve(&VersionRef::Step(label.clone()))?.version();
+        let number = self.history.number(labelled.unwrap_or(0));
+        let unclear = || Stop::Skipped(format!("the files give version {number} no time of its own"));
+        let times = || self.files.as_ref().and_then(|files| files.times_of(number)).ok_or_else(unclear);
+        Ok(match version {
+            VersionRef::TimeOfStep(_) => VersionRef::Time(times()?.0),
+            VersionRef::TimeBeforeStep(_) => VersionRef::Time(times()?.1),
+            _ => VersionRef::Number(number),
+        })
+    }
+
+    /// Every file in the table's folder, if the engine shows them all.
+    pub fn walk(&self) -> Result<Option<Vec<FileInfo>>, Stop> {
+        let files = self.scratch.as_ref().map(|scratch| scratch.walk()).transpose();
+        files.map_err(|error| Stop::Environment(format!("cannot list the table's files: {error}")))
     }
 
     /// Adds a write that has passed its checks to the history. Returns whether it changed a row.
     pub fn accept(&mut self, written: &Written<'_>) -> bool {
-        let (Ok(()), Some(Ok(after))) = (&written.reply, &written.after) else { return false };
+        let (Ok(_), Some(Ok(after))) = (&written.reply, &written.after) else { return false };
         let rows: Vec<Row> = in_order(after, &after.definition.schema.names()).unwrap_or_default();
         let changed = self.history.latest().is_some_and(|latest| !self.history.table(latest).has_rows(&rows));
-        let committed = self.has_committed(after);
-        self.history.accept(written.start, written.operation, &written.expectation.request, committed.then_some(rows));
-        if committed {
-            self.versions.push(Version { number: after.version, step: self.index });
-        }
+        let committed = self.has_committed(after).then_some(Committed { number: after.version, rows });
+        self.made_by.extend(committed.as_ref().map(|_| self.index));
+        self.history.accept(written.start, written.operation, &written.expectation.outcomes, committed);
         self.table_id.get_or_insert_with(|| after.table_id.clone());
         changed
     }
 
-    /// Makes a read that the case does not hold, of the model's `version` or else of the latest.
-    pub fn probe(&mut self, mut query: Query, version: Option<usize>) -> Result<(), Stop> {
-        let (Some(known), Some(latest)) = (self.probing, self.history.latest()) else { return Ok(()) };
-        let mut witness = Case { steps: self.case.steps[..=self.index].to_vec() };
-        let mut history = self.history.clone();
-        if let Some(version) = version {
-            let step = self.versions[version].step;
-            let label = witness.steps[step].label.get_or_insert_with(|| format!("v{step}"));
-            history.label(label, version);
-            query.version = Some(VersionRef::Step(label.clone()));
+    /// Runs a step that only reads.
+    pub fn judge(&mut self, step: &Step) -> Result<Verdict, Stop> {
+        let latest = self.history.latest().unwrap_or(0);
+        match &step.action {
+            Action::Select(query) => {
+                let mut verdict = judge_read(self, step.writer.as_deref(), query)?;
+                if step.writer.is_none() {
+                    judge_pruning(self, query, &mut verdict)?;
+                }
+                Ok(verdict)
+            }
+            Action::Changes(range) => judge_changes(self, range),
+            Action::Stream(reader) => judge_stream(self, reader, latest),
+            Action::History => judge_history(self, latest),
+            _ => Err(Unjudged::IllFormed("the runner does not know this step".to_owned()).into()),
         }
-        let step = Step::from(Action::Select(query.clone()));
-        let facts = facts_of(&step, &history, &mut self.chronicle.clone());
-        if known.avoids_for(self.reader.as_deref(), &facts)
-            || !Capability::needed_by(&step, &history).into_iter().all(|need| self.declares(need))
-        {
+    }
+
+    /// Makes a read that the case does not hold, of the model's `version` or else of the latest.
+    pub fn probe(&mut self, query: Query, version: Option<usize>) -> Result<(), Stop> {
+        self.probe_with(version, |version| Action::Select(Query { version, ..query }))
+    }
+
+    /// The same for any kind of read, which `action` makes of a name for `version`.
+    pub fn probe_with(
+        &mut self,
+        version: Option<usize>,
+        action: impl FnOnce(Option<VersionRef>) -> Action,
+    ) -> Result<(), Stop> {
+        let Some(known) = self.probing.filter(|_| self.history.latest().is_some()) else { return Ok(()) };
+        let label = version.map(|version| {
+            let step = self.made_by[version];
+            (step, self.case.steps[step].label.clone().unwrap_or_else(|| format!("version_of_{step}")))
+        });
+        label.iter().zip(version).for_each(|((_, label), version)| self.history.label(label, version));
+        let step = Step::from(action(label.as_ref().map(|(_, label)| VersionRef::Step(label.clone()))));
+        if !Capability::needed_by(&step, &self.history).into_iter().all(|need| self.declares(need)) {
             return Ok(());
         }
-        let failure = match judge_read(self, None, &query, version.unwrap_or(latest)) {
-            Ok(verdict) => verdict.failure,
-            Err(Stop::Failed(failure)) => Some(*failure),
-            Err(Stop::Unjudged(_) | Stop::Skipped(_)) => None,
-            Err(environment) => return Err(environment),
+        let facts = facts_of(&step, &self.history, &mut self.chronicle.clone());
+        let failure = match (!known.avoids_for(self.reader.as_deref(), &facts)).then(|| self.judge(&step)) {
+            Some(Ok(verdict)) => verdict.failure,
+            Some(Err(Stop::Failed(failure))) => Some(*failure),
+            None | Some(Err(Stop::Unjudged(_) | Stop::Skipped(_))) => None,
+            Some(Err(environment)) => return Err(environment),
         };
         if let Some(failure) = failure {
-            witness.steps.push(step);
+            let mut witness = Case { steps: [&self.case.steps[..=self.index], &[step]].concat() };
+            label.into_iter().for_each(|(step, label)| witness.steps[step].label = Some(label));
             let failure = Failure { witness: Some(witness), ..failure };
             let ends_the_case = failure.ended_the_process();
             self.run.failures.push(failure.at(self.case, self.index, facts));

@@ -13,7 +13,7 @@ pub(super) struct WriterSnapshot;
 
 impl Check for WriterSnapshot {
     fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
-        let (Some(writer), Some(start), Ok(())) = (&written.step.writer, written.start, &written.reply) else {
+        let (Some(writer), Some(start), Ok(_)) = (&written.step.writer, written.start, &written.reply) else {
             return Ok(());
         };
         let reading = match trial.call(|engine| engine.read(Source::Writer(writer), &Scan::default()))? {
@@ -26,7 +26,7 @@ impl Check for WriterSnapshot {
                 return Err(Failure::new(CHECK, "unreadable", title).error(&error.message).into());
             }
         };
-        let Some(version) = trial.version_numbered(reading.version).filter(|version| *version >= start) else {
+        let Some(version) = trial.history.numbered(reading.version).filter(|version| *version >= start) else {
             let title = format!("{} leaves its writer at the wrong version", written.keyword());
             return Err(Failure::new(CHECK, "version", title).detail(format!("It holds {}.", reading.version)).into());
         };

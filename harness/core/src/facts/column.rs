@@ -1,81 +1,135 @@
 //! The facts of each column at a step: what it is, what it has held, and what the step does with it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use deltacheck_model::sql::{Dialect, Spark};
-use deltacheck_model::{Action, Batch, Definition, Expr, Field, Operation, Step, same_name};
+use deltacheck_model::{
+    Action, Alter, Batch, DataType, Definition, Expr, Field, Operation, Parts, Step, Table, Value, same_name,
+};
 
 use super::step::operator;
-use super::typing::{type_name, value_of};
+use super::typing::type_name;
 use super::{Words, value};
+use crate::needs::needs_mapping;
 
-/// Adds to `held` the values that the step gives, whether or not they are stored as they are.
-pub(super) fn words(step: &Step, definition: &Definition, batch: Option<&Batch>, held: &mut [Words]) -> Vec<Words> {
-    let parts = step.action.parts();
+/// What has happened to each column so far, by its name in lower case.
+#[derive(Clone, Default)]
+pub(super) struct Pasts(BTreeMap<String, Past>);
 
-    // A table may store a value otherwise than it was given, so follow empty text through the columns that are read.
-    let has_empty = |name: &str| {
-        let given = batch.and_then(|batch| Some((batch, batch.schema.index_of(name)?)));
-        given.is_some_and(|(batch, place)| {
-            batch.rows.iter().any(|row| value::kinds(&row[place]).iter().any(|kind| kind == "empty"))
-        }) || definition.schema.index_of(name).is_some_and(|place| held[place].contains("empty"))
-    };
-    let emptied =
-        parts.assigned().filter(|assignment| assignment.value.columns().any(|column| has_empty(&column.name)));
-    for place in emptied.filter_map(|assignment| definition.schema.index_of(&assignment.column)).collect::<Vec<_>>() {
-        held[place].insert("empty".to_owned());
+#[derive(Clone, Default)]
+struct Past {
+    /// The kinds of value that any version has held, since old files and old snapshots keep them.
+    held: BTreeSet<&'static str>,
+    changes: BTreeSet<&'static str>,
+}
+
+impl Pasts {
+    fn of(&mut self, name: &str) -> &mut Past {
+        self.0.entry(name.to_lowercase()).or_default()
     }
-    let describe = |(field, held): (&Field, &mut Words)| {
-        let is_this = |name: &String| same_name(name, &field.name);
-        let mut words = declared(field, definition);
-        if let Some((batch, place)) = batch.and_then(|batch| Some((batch, batch.schema.index_of(&field.name)?))) {
-            let given: Words = batch.rows.iter().flat_map(|row| value::kinds(&row[place])).collect();
-            words.extend(given.iter().map(|kind| format!("given:{kind}")));
-            held.extend(given);
-            words.extend(
-                (batch.schema.fields[place].data_type != field.data_type).then(|| "given:other-type".to_owned()),
-            );
+
+    pub fn note_rows(&mut self, definition: &Definition, rows: &[Vec<Value>]) {
+        for (place, field) in definition.schema.fields.iter().enumerate() {
+            self.of(&field.name).held.extend(rows.iter().filter_map(|row| row.get(place)).flat_map(value::kinds));
         }
-        for assignment in parts.assigned().filter(|assignment| is_this(&assignment.column)) {
-            let given: Words = assignment
-                .value
-                .nodes()
-                .into_iter()
-                .filter_map(value_of)
-                .flat_map(|given| value::kinds(&given))
-                .collect();
-            words.extend(given.iter().map(|kind| format!("given:{kind}")));
-            held.extend(given);
+    }
+
+    /// Notes how the step takes the table from `old` to `new`.
+    pub fn note_change(&mut self, step: &Step, old: &Table, new: &Definition) {
+        if let Action::Write(Operation::Alter(Alter::RenameColumn { column, to })) = &step.action {
+            let mut past = self.of(column).clone();
+            past.changes.insert("renamed");
+            *self.of(to) = past;
+            return;
         }
-        words.extend(held.iter().map(|kind| format!("holds:{kind}")));
-        parts.predicates().for_each(|predicate| filtering(predicate, field, &mut words));
-        let joined = matches!(&step.action, Action::Write(Operation::Merge { on, .. }) if mentions(on, field));
-        let roles = [
-            (parts.predicates().any(|predicate| mentions(predicate, field)), "filtered"),
-            (
-                parts
-                    .predicates()
-                    .any(|predicate| predicate.columns().filter(|column| is_this(&column.name)).count() > 1),
-                "filtered-twice",
-            ),
-            (joined, "joined"),
-            (parts.assigned().any(|assignment| is_this(&assignment.column)), "assigned"),
-            (parts.assigned().any(|assignment| mentions(&assignment.value, field)), "computed"),
-            (parts.names.is_some_and(|names| names.iter().any(is_this)), "listed"),
-        ];
-        words.extend(roles.into_iter().filter(|(holds, _)| *holds).map(|(_, role)| role.to_owned()));
-        words
-    };
-    definition.schema.fields.iter().zip(held).map(describe).collect()
+        for field in &new.schema.fields {
+            let change = match old.definition.schema.field(&field.name) {
+                None => "added",
+                Some(own) if own.data_type != field.data_type => "retyped",
+                Some(_) => continue,
+            };
+            self.of(&field.name).changes.insert(change);
+        }
+    }
+
+    /// Also notes the values that the step gives, whether or not they are stored as they are.
+    pub fn words(&mut self, step: &Step, definition: &Definition, batch: Option<&Batch>) -> Vec<Words> {
+        let parts = step.action.parts();
+        let given = |name: &str| -> Vec<&'static str> {
+            let place = batch.and_then(|batch| batch.schema.index_of(name));
+            let cells =
+                batch.zip(place).into_iter().flat_map(|(batch, place)| batch.rows.iter().map(move |row| &row[place]));
+            let assigned =
+                parts.assigned().filter(|each| same_name(&each.column, name)).flat_map(|each| each.value.nodes());
+            let constants =
+                assigned.filter_map(|node| node.constant().ok()).flat_map(|constant| value::kinds(&constant));
+            cells.flat_map(value::kinds).chain(constants).collect::<BTreeSet<_>>().into_iter().collect()
+        };
+        // A table may store empty text as NULL, so follow it through the columns that an assignment reads.
+        for assignment in parts.assigned() {
+            let mut read = assignment.value.columns();
+            if read.any(|column| given(&column.name).contains(&"empty") || self.of(&column.name).held.contains("empty"))
+            {
+                self.of(&assignment.column).held.insert("empty");
+            }
+        }
+        let describe = |field: &Field| {
+            let (past, given) = (self.of(&field.name), given(&field.name));
+            past.held.extend(&given);
+            let mut words = declared(field, definition);
+            words.extend(given.iter().map(|kind| format!("given:{kind}")));
+            words.extend(past.held.iter().map(|kind| format!("holds:{kind}")));
+            words.extend(past.changes.iter().map(|change| (*change).to_owned()));
+            parts.predicates().for_each(|predicate| filtering(predicate, field, &mut words));
+            words.extend(roles(step, &parts, field, batch));
+            words
+        };
+        definition.schema.fields.iter().map(describe).collect()
+    }
+}
+
+fn holding<const N: usize>(flags: [(bool, &str); N]) -> Words {
+    flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned()).collect()
+}
+
+fn roles(step: &Step, parts: &Parts<'_>, field: &Field, batch: Option<&Batch>) -> Words {
+    let is_this = |name: &String| same_name(name, &field.name);
+    let is_twice_in = |predicate: &Expr| predicate.columns().filter(|column| is_this(&column.name)).count() > 1;
+    let given = batch.map(|batch| batch.schema.field(&field.name));
+    holding([
+        (parts.predicates().any(|predicate| mentions(predicate, field)), "filtered"),
+        (parts.predicates().any(is_twice_in), "filtered-twice"),
+        (matches!(&step.action, Action::Write(Operation::Merge { on, .. }) if mentions(on, field)), "joined"),
+        (parts.assigned().any(|assignment| is_this(&assignment.column)), "assigned"),
+        (parts.assigned().any(|assignment| mentions(&assignment.value, field)), "computed"),
+        (parts.names.into_iter().flatten().chain(parts.altered.iter().copied()).any(is_this), "listed"),
+        (given.flatten().is_some_and(|given| given.data_type != field.data_type.loosened()), "given:other-type"),
+        (given == Some(None), "left-out"),
+    ])
 }
 
 fn declared(field: &Field, definition: &Definition) -> Words {
-    let flags = [
+    let inner = field.data_type.nodes();
+    let fields = inner.iter().flat_map(|each| if let DataType::Struct(fields) = each { &fields[..] } else { &[] });
+    let names: Vec<&str> = fields.chain([field]).map(|field| field.name.as_str()).collect();
+    let is_any = |test: &dyn Fn(&str) -> bool| names.iter().any(|name| test(name));
+    let mut words = holding([
         (definition.is_partitioned_by(&field.name), "partition"),
+        (definition.is_clustered_by(&field.name), "clustering"),
+        (definition.depends_on(&field.name), "checked"),
         (!field.nullable, "not-null"),
-        (field.name.chars().any(char::is_uppercase), "name:upper"),
-        (Spark.identifier(&field.name) != field.name, "name:odd"),
-    ];
-    let flags = flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned());
-    flags.chain([format!("type:{}", type_name(&field.data_type))]).collect()
+        (field.data_type != field.data_type.loosened(), "field-not-null"),
+        (is_any(&|name| name.chars().any(char::is_uppercase)), "name:upper"),
+        (is_any(&|name| Spark.identifier(name) != name), "name:odd"),
+        (is_any(&needs_mapping), "name:special"),
+        (is_any(&|name| name.contains('.')), "name:dot"),
+        (is_any(&|name| name.contains(['`', '"', '\''])), "name:quote"),
+        (is_any(&|name| name.contains(['/', '%', '=', ':'])), "name:path"),
+    ]);
+    words.extend(definition.rules.get(&field.name).map(|rule| format!("rule:{}", rule.name())));
+    words.extend(inner[1..].iter().map(|each| format!("contains:{}", type_name(each))));
+    words.insert(format!("type:{}", type_name(&field.data_type)));
+    words
 }
 
 fn mentions(expr: &Expr, field: &Field) -> bool {
@@ -86,15 +140,14 @@ fn mentions(expr: &Expr, field: &Field) -> bool {
 fn filtering(predicate: &Expr, field: &Field, words: &mut Words) {
     for node in predicate.nodes().into_iter().filter(|node| mentions(node, field)) {
         words.extend(operator(node).map(|name| format!("under:{name}")));
-        for operand in node.operands() {
-            if let Some(literal) = &value_of(operand) {
-                words.extend(value::kinds(literal).into_iter().map(|kind| format!("against:{kind}")));
-                let own = literal
-                    .literal_type()
-                    .filter(|own| !(literal.is_null() || (own.is_integer() && field.data_type.is_integer())));
-                if own.is_some_and(|own| type_name(&own) != type_name(&field.data_type)) {
-                    words.insert("against:other-type".to_owned());
-                }
+        for literal in node.operands().into_iter().filter_map(|operand| operand.constant().ok()) {
+            words.extend(value::kinds(&literal).into_iter().map(|kind| format!("against:{kind}")));
+            let is_alike = |own: &DataType| {
+                let mut types = field.data_type.nodes().into_iter();
+                types.any(|each| type_name(own) == type_name(each) || (own.is_integer() && each.is_integer()))
+            };
+            if literal.literal_type().is_some_and(|own| !literal.is_null() && !is_alike(&own)) {
+                words.insert("against:other-type".to_owned());
             }
         }
     }

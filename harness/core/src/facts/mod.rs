@@ -14,6 +14,8 @@ use deltacheck_model::{Action, FloatOrder, History, Outcomes, Step, Unjudged};
 use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
+use column::Pasts;
+pub(crate) use typing::type_name;
 
 pub(crate) type Words = BTreeSet<String>;
 
@@ -55,8 +57,9 @@ impl Rehearsal {
 /// What the facts of a step need to know about the steps before it.
 #[derive(Clone, Default)]
 pub(crate) struct Chronicle {
-    /// For each column, the kinds of value that any version has held, since old files and old snapshots keep them.
-    held: Vec<Words>,
+    columns: Pasts,
+    /// `after:` each kind of write so far and its options, and `had:` each property of an earlier version.
+    earlier: Words,
     /// The kind of each write so far, and its writer.
     writes: Vec<(&'static str, Option<String>)>,
     /// For each writer, how many writes came before its OPEN.
@@ -66,38 +69,50 @@ pub(crate) struct Chronicle {
 impl Chronicle {
     /// `history` is as it was before the step, and `outcomes` are what the step may do to it.
     pub fn note(&mut self, step: &Step, history: &History, outcomes: Option<&Outcomes>) -> Facts {
-        let before = history.start(step).ok().flatten().map(|version| history.table(version));
+        let before = history.start(step).ok().flatten().map(|version| history.table(version)).or(history.current());
         let parts = step.action.parts();
         let Some(definition) = before.map(|table| &table.definition).or(parts.definition) else {
             return Facts::default();
         };
         let batch = parts.values.and_then(|values| values.to_batch(&definition.schema).ok());
 
-        let mut words = step::words(step, definition, before, outcomes);
+        let mut words = step::words(step, definition, history, before, outcomes);
         words.extend(typing::words(
             &parts,
             words.contains("star"),
             &definition.schema,
             batch.as_ref().map(|batch| &batch.schema),
         ));
-        words.extend(self.writes.iter().map(|(kind, _)| format!("after:{kind}")));
+        words.extend(self.earlier.iter().cloned());
         let opened = step.writer.as_ref().and_then(|writer| self.opened.get(writer));
         let rivals = opened.into_iter().flat_map(|opened| &self.writes[*opened..]).filter(|(_, by)| *by != step.writer);
         words.extend(rivals.flat_map(|(kind, _)| ["stale".to_owned(), format!("since:{kind}")]));
 
-        let mut versions: Vec<_> = history.latest().map(|latest| &history.table(latest).rows).into_iter().collect();
+        history.current().into_iter().for_each(|table| self.columns.note_rows(&table.definition, &table.rows));
+        // The columns that the step adds come after those that it finds.
+        let mut widest = definition.clone();
         match &step.action {
-            Action::Write(_) => {
-                self.writes.push((step.action.name(), step.writer.clone()));
-                versions.extend(outcomes.iter().flat_map(|outcomes| &outcomes.results));
-            }
+            Action::Write(_) | Action::Stage(_) => self.note_write(step, &words),
             Action::Open(writer) => drop(self.opened.insert(writer.clone(), self.writes.len())),
             _ => {}
         }
-        self.held.resize(definition.schema.fields.len(), Words::new());
-        for row in versions.into_iter().flatten() {
-            self.held.iter_mut().zip(row).for_each(|(held, value)| held.extend(value::kinds(value)));
+        if let (Action::Write(_), Some(outcomes)) = (&step.action, outcomes) {
+            let after = &outcomes.effect.definition;
+            outcomes.results.iter().for_each(|rows| self.columns.note_rows(after, rows));
+            before.into_iter().for_each(|before| self.columns.note_change(step, before, after));
+            let declared = after.schema.fields.iter().chain(parts.fields.into_iter().flatten());
+            for field in declared.filter(|field| !definition.schema.fields.contains(field)) {
+                widest.schema.fields.extend((!widest.schema.fields.contains(field)).then(|| field.clone()));
+            }
         }
-        Facts { step: words, columns: column::words(step, definition, batch.as_ref(), &mut self.held) }
+        Facts { step: words, columns: self.columns.words(step, &widest, batch.as_ref()) }
+    }
+
+    fn note_write(&mut self, step: &Step, words: &Words) {
+        self.writes.push((step.action.name(), step.writer.clone()));
+        let options =
+            ["evolve", "replace-schema", "new-schema", "transaction"].into_iter().filter(|word| words.contains(*word));
+        self.earlier.extend(options.chain([step.action.name()]).map(|word| format!("after:{word}")));
+        self.earlier.extend(words.iter().filter_map(|word| Some(format!("had:{}", word.strip_prefix("property:")?))));
     }
 }

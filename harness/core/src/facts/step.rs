@@ -3,24 +3,44 @@
 use std::cmp::Ordering;
 
 use deltacheck_model::{
-    Action, BinaryOp, Clause, Definition, Expr, FloatOrder, Operation, Outcomes, Row, Side, Step, Table, Then, Value,
-    When,
+    Action, Alter, BinaryOp, Clause, Definition, Expr, FloatOrder, History, Operation, Outcomes, Row, SchemaMode, Side,
+    Step, Table, Then, Value, When,
 };
 
-use super::typing::value_of;
 use super::{Words, value};
 
 pub(super) fn words(
     step: &Step,
     definition: &Definition,
+    history: &History,
     before: Option<&Table>,
     outcomes: Option<&Outcomes>,
 ) -> Words {
     let parts = step.action.parts();
     let mut words = Words::new();
+    let options = parts.values.map(|values| values.options.clone()).unwrap_or_default();
     let mut flags = vec![
         (true, step.action.name()),
-        (step.writer.is_some(), "writer"),
+        (step.writer.is_some() && !history.is_on_clone(step), "writer"),
+        (history.is_on_clone(step), "on-clone"),
+        (history.latest().is_none() && history.current().is_some(), "no-table"),
+        (before.is_some_and(|table| table.marks.unknown_feature), "unknown-feature"),
+        (!definition.constraints.is_empty(), "constrained"),
+        (definition.schema.all_fields().count() > 32, "wide"),
+        (
+            parts.values.map_or(0, |values| values.count()).max(before.map_or(0, |table| table.rows.len())) > 1000,
+            "large",
+        ),
+        (options.schema_mode == Some(SchemaMode::Merge), "evolve"),
+        (options.schema_mode == Some(SchemaMode::Overwrite), "replace-schema"),
+        (options.transaction.is_some(), "transaction"),
+        (
+            matches!(step.action, Action::Write(_))
+                && outcomes.is_some_and(|each| each.effect.definition.schema != definition.schema),
+            "new-schema",
+        ),
+        (parts.versions.iter().any(|version| version.is_time()), "by-time"),
+        (history.latest().is_some() && !history.is_logged(0), "log-expired"),
         (!definition.partition_by.is_empty(), "partitioned"),
         (before.is_some_and(|table| table.rows.is_empty()), "empty-table"),
         (
@@ -31,7 +51,7 @@ pub(super) fn words(
         (parts.predicates().next().is_some(), "filter"),
         (parts.predicates().flat_map(Expr::nodes).any(has_constant_first), "constant-first"),
         (parts.predicates().any(|predicate| predicate.columns().next().is_none()), "constant-filter"),
-        (parts.values.is_some_and(|values| values.rows.is_empty()), "no-rows"),
+        (parts.values.is_some_and(|values| values.count() == 0), "no-rows"),
         (
             parts.values.is_some_and(|values| values.columns.iter().any(|names| *names != definition.schema.names())),
             "other-columns",
@@ -53,19 +73,29 @@ pub(super) fn words(
         Action::Write(Operation::Vacuum(vacuum)) => flags.extend([
             (vacuum.lite, "lite"),
             (vacuum.dry_run, "dry-run"),
-            (vacuum.ends_retention(definition), "no-retention"),
+            (history.may_delete(vacuum), "may-delete"),
+            (!vacuum.keep.is_empty(), "keep"),
         ]),
+        Action::Write(Operation::Alter(Alter::SetProperties(properties))) => {
+            words.extend(properties.iter().map(|(key, value)| format!("sets:{key}={value}")));
+        }
         Action::Select(query) => {
             flags.extend([(query.columns.is_some(), "projection"), (query.version.is_some(), "time-travel")]);
         }
         _ => {}
     }
     words.extend(flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.to_owned()));
+    for rule in definition.rules.values().filter_map(|rule| rule.expr()).chain(definition.constraints.values()) {
+        words.extend(rule.nodes().into_iter().filter_map(operator).map(|name| format!("check:{name}")));
+        let constants = rule.nodes().into_iter().filter_map(|node| node.constant().ok());
+        words
+            .extend(constants.flat_map(|constant| value::kinds(&constant)).map(|kind| format!("check-literal:{kind}")));
+    }
     words.extend(definition.properties.iter().map(|(key, value)| format!("property:{key}={value}")));
     words.extend(outcomes.iter().flat_map(|each| &each.refusal).map(|refusal| format!("refusal:{}", refusal.rule)));
     words.extend(parts.predicates().flat_map(Expr::nodes).filter_map(operator).map(|name| format!("filter:{name}")));
     for node in parts.predicates().chain(parts.assigned().map(|assignment| &assignment.value)).flat_map(Expr::nodes) {
-        if let Some(literal) = &value_of(node) {
+        if let Ok(literal) = &node.constant() {
             words.extend(value::kinds(literal).into_iter().map(|kind| format!("literal:{kind}")));
         }
     }
@@ -77,7 +107,8 @@ pub(super) fn words(
 /// Whether a changed row was or is, as SQL compares them, a row of the other side. The model's UPDATE keeps their order.
 fn collide(old: &[Row], new: &[Row]) -> bool {
     let equal = |(a, b): (&Value, &Value)| a == b || a.compare(b, FloatOrder::default()).is_some_and(Ordering::is_eq);
-    let is_among = |row: &Row, rows: &[Row]| rows.iter().any(|other| row.iter().zip(other).all(equal));
+    let is_among =
+        |row: &Row, rows: &[Row]| rows.len() > 1000 || rows.iter().any(|other| row.iter().zip(other).all(equal));
     old.iter().zip(new).any(|(was, is)| was != is && (is_among(is, old) || is_among(was, new)))
 }
 
@@ -115,6 +146,7 @@ pub(super) fn operator(node: &Expr) -> Option<&'static str> {
         Expr::Cast(..) => "cast",
         Expr::Coalesce(_) => "coalesce",
         Expr::Case { .. } => "case",
+        Expr::Field(..) => "field",
         _ => return None,
     })
 }

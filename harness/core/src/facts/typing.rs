@@ -4,8 +4,8 @@ use deltacheck_model::{BinaryOp, DataType, Expr, Field, Parts, RowEvaluator, Sch
 
 use super::Words;
 
-pub(super) fn type_name(data_type: &DataType) -> String {
-    data_type.to_string().split('(').next().unwrap_or_default().to_lowercase()
+pub(crate) fn type_name(data_type: &DataType) -> String {
+    data_type.to_string().split(['(', '<']).next().unwrap_or_default().to_lowercase()
 }
 
 /// The table's columns and the source's in one schema, so that any part of a MERGE can be typed by itself.
@@ -36,9 +36,9 @@ impl Columns {
     fn is_unfit(&self, constant: &Expr, other: &Expr) -> bool {
         let survives = |to: DataType| {
             let same = Expr::binary(Expr::cast(constant.clone(), to), BinaryOp::NullSafeEqual, constant.clone());
-            value_of(&same) == Some(Value::Boolean(true))
+            same.constant() == Ok(Value::Boolean(true))
         };
-        let Some(value) = value_of(constant) else { return false };
+        let Ok(value) = constant.constant() else { return false };
         // The type of a bare NULL holds nothing else.
         let Some(whole) = self.type_of(other) else { return !value.is_null() && self.bind(other).is_some() };
         let branches = other.nodes().into_iter().filter(|part| matches!(part, Expr::Case { .. } | Expr::Coalesce(_)));
@@ -50,11 +50,6 @@ impl Columns {
         let alike = parts.filter_map(|part| self.type_of(part)).filter(|part| part.is_numeric() && whole.is_numeric());
         !alike.chain([whole.clone()]).all(survives)
     }
-}
-
-/// The value of an expression that names no column.
-pub(super) fn value_of(constant: &Expr) -> Option<Value> {
-    RowEvaluator::new(constant, &Schema::default()).and_then(|constant| constant.evaluate(&[])).ok()
 }
 
 /// With `star`, a clause assigns every column from the source.

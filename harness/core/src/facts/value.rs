@@ -8,11 +8,18 @@ const DOUBLE_DIGITS: u32 = 15;
 /// The shortest prefix to which engines cut statistics.
 const STATISTICS_PREFIX: usize = 32;
 
-/// A value that is not NULL is also of the kind `value`.
-pub(super) fn kinds(value: &Value) -> Vec<String> {
+/// A value that is not NULL is also of the kind `value`. A nested one is of the kinds of its parts too.
+pub(super) fn kinds(value: &Value) -> Vec<&'static str> {
+    let parts = value.nodes().into_iter().skip(1).flat_map(own_kinds);
+    parts.map(|kind| if kind == "null" { "null-part" } else { kind }).chain(own_kinds(value)).collect()
+}
+
+fn own_kinds(value: &Value) -> Vec<&'static str> {
     let many_digits = |number: i128| (number.unsigned_abs() >= 10u128.pow(DOUBLE_DIGITS), "many-digits");
     let flags = match value {
-        Value::Null => return vec!["null".to_owned()],
+        Value::Null => return vec!["null"],
+        Value::Array(items) => vec![(items.is_empty(), "no-items")],
+        Value::Map(entries) => vec![(entries.is_empty(), "no-items")],
         Value::Int(number) => {
             vec![
                 (*number < 0, "negative"),
@@ -30,7 +37,7 @@ pub(super) fn kinds(value: &Value) -> Vec<String> {
         Value::Timestamp(micros) | Value::TimestampNtz(micros) => time(*micros),
         other => other.as_floating().map(floating).unwrap_or_default(),
     };
-    flags.into_iter().chain([(true, "value")]).filter(|(holds, _)| *holds).map(|(_, kind)| kind.to_owned()).collect()
+    flags.into_iter().chain([(true, "value")]).filter(|(holds, _)| *holds).map(|(_, kind)| kind).collect()
 }
 
 /// The least or greatest of any integer type.

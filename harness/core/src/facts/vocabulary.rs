@@ -3,42 +3,40 @@
 #[rustfmt::skip]
 const KINDS_OF_STEP: &[&str] = &[
     "create", "append", "overwrite", "replace-where", "delete", "update", "merge", "optimize", "vacuum", "checkpoint",
-    "select", "open",
+    "select", "open", "add-columns", "rename-column", "drop-column", "move-column", "widen-column", "drop-not-null",
+    "add-constraint", "drop-constraint", "set-properties", "unset-properties", "cluster-by", "restore", "clean-log",
+    "convert", "changes", "history", "stream", "clone", "advance-clock", "parquet-folder", "require-feature",
 ];
 #[rustfmt::skip]
 const OF_A_STEP: &[&str] = &[
     "writer", "stale", "partitioned", "empty-table", "same-rows", "filter", "constant-filter", "unfit-literal",
-    "no-rows", "other-columns", "z-order", "lite", "dry-run", "no-retention", "projection", "time-travel",
+    "no-rows", "other-columns", "z-order", "lite", "dry-run", "may-delete", "projection", "time-travel",
     "matched-update", "matched-delete", "not-matched-insert", "by-source-update", "by-source-delete",
-    "clause-condition", "star", "rows-collide", "none-left", "constant-first",
+    "clause-condition", "star", "rows-collide", "none-left", "constant-first", "on-clone", "no-table",
+    "unknown-feature", "constrained", "wide", "large", "evolve", "replace-schema", "transaction", "new-schema",
+    "by-time", "log-expired", "keep",
 ];
+#[rustfmt::skip]
 const OF_A_COLUMN: &[&str] = &[
-    "partition",
-    "not-null",
-    "name:upper",
-    "name:odd",
-    "filtered",
-    "filtered-twice",
-    "joined",
-    "assigned",
-    "computed",
-    "listed",
+    "partition", "clustering", "checked", "not-null", "field-not-null", "name:upper", "name:odd", "name:special",
+    "name:dot", "name:quote", "name:path", "rule:generated", "rule:default", "rule:invariant", "rule:identity", "added",
+    "renamed", "retyped", "filtered", "filtered-twice", "joined", "assigned", "computed", "listed", "left-out",
 ];
 #[rustfmt::skip]
 const OPERATORS: &[&str] = &[
     "null", "not", "and", "or", "equal", "not-equal", "null-safe", "range", "arithmetic", "is-null", "in", "not-in",
-    "between", "cast", "coalesce", "case",
+    "between", "cast", "coalesce", "case", "field",
 ];
 #[rustfmt::skip]
 const KINDS_OF_VALUE: &[&str] = &[
     "value", "null", "negative", "limit", "many-digits", "nan", "infinity", "zero", "negative-zero", "extreme", "empty",
     "long", "non-ascii", "space", "quote", "control", "punctuation", "null-word", "before-1970", "beyond-nanoseconds",
-    "sub-millisecond", "other-type",
+    "sub-millisecond", "other-type", "null-part", "no-items",
 ];
 #[rustfmt::skip]
 const TYPES: &[&str] = &[
     "boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "decimal", "string", "binary", "date",
-    "timestamp", "timestamp_ntz",
+    "timestamp", "timestamp_ntz", "variant", "struct", "array", "map",
 ];
 
 pub(crate) fn is_fact_of_a_step(word: &str) -> bool {
@@ -46,18 +44,19 @@ pub(crate) fn is_fact_of_a_step(word: &str) -> bool {
         |pair: &str, mark: char| pair.split_once(mark).is_some_and(|(a, b)| TYPES.contains(&a) && TYPES.contains(&b));
     match word.split_once(':') {
         None => KINDS_OF_STEP.contains(&word) || OF_A_STEP.contains(&word),
+        Some(("after", "evolve" | "replace-schema" | "new-schema" | "transaction")) => true,
         Some(("after" | "since", kind)) => KINDS_OF_STEP.contains(&kind),
-        Some(("filter" | "set" | "on-source", operator)) => OPERATORS.contains(&operator),
-        Some(("literal", kind)) => KINDS_OF_VALUE.contains(&kind),
+        Some(("filter" | "set" | "on-source" | "check", operator)) => OPERATORS.contains(&operator),
+        Some(("literal" | "check-literal", kind)) => KINDS_OF_VALUE.contains(&kind),
         Some(("mix", pair)) => two_types(pair, '+'),
         Some(("cast", pair)) => two_types(pair, '>'),
-        Some((prefix, _)) => matches!(prefix, "property" | "refusal"),
+        Some((prefix, _)) => matches!(prefix, "property" | "sets" | "had" | "refusal"),
     }
 }
 
 pub(crate) fn is_fact_of_a_column(word: &str) -> bool {
     match word.split_once(':') {
-        Some(("type", name)) => TYPES.contains(&name),
+        Some(("type" | "contains", name)) => TYPES.contains(&name),
         Some(("holds" | "given" | "against", kind)) => KINDS_OF_VALUE.contains(&kind),
         Some(("under", operator)) => OPERATORS.contains(&operator),
         _ => OF_A_COLUMN.contains(&word),

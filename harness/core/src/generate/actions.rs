@@ -1,23 +1,20 @@
 //! One valid step of each kind.
 
 use deltacheck_model::{
-    Action, Assignment, BinaryOp, DataType, Expr, Operation, Query, Row, RowEvaluator, Vacuum, Value, VersionRef,
+    Action, Assignment, BinaryOp, ColumnRule, DataType, Expr, History, Operation, Query, Row, RowEvaluator, Side,
+    Staging, Value,
 };
 
-use super::scene::{Operand, Scene};
+use super::scene::{Operand, Scene, operands};
 use super::swarm::Kind;
+use crate::capability::Capability;
 
 impl Scene<'_, '_, '_> {
-    /// `labels` are those that a read may travel to.
-    pub fn action(&mut self, kind: Kind, labels: &[String]) -> Action {
+    /// `labels` are those that the step may point at. `None` if this table has no step of the kind.
+    pub fn action(&mut self, kind: Kind, labels: &[String], history: &History) -> Option<Action> {
         let operands = self.operands(None);
-        Action::Write(match kind {
-            Kind::Append | Kind::Overwrite => {
-                let rows = self.rows();
-                let values = self.spell(&rows);
-                if kind == Kind::Append { Operation::Append(values) } else { Operation::Overwrite(values) }
-            }
-            Kind::ReplaceWhere => self.replace_where(&operands),
+        Some(Action::Write(match kind {
+            Kind::Append | Kind::Overwrite | Kind::ReplaceWhere | Kind::Merge => self.write(kind),
             Kind::Delete => Operation::Delete { predicate: self.filter(92, &operands) },
             Kind::Update => {
                 let count = self.dice.weighted(&[(3, 1), (1, 2)]);
@@ -26,12 +23,23 @@ impl Scene<'_, '_, '_> {
                     predicate: self.filter(80, &operands),
                 }
             }
-            Kind::Merge => self.merge(),
             Kind::Optimize => self.optimize(&operands),
-            Kind::Vacuum => Operation::Vacuum(self.vacuum()),
+            Kind::Vacuum => Operation::Vacuum(self.vacuum(labels, history.hour())),
             Kind::Checkpoint => Operation::Checkpoint,
-            Kind::Select => return Action::Select(self.query(&operands, labels)),
-        })
+            Kind::Alter => Operation::Alter(self.alter()?),
+            Kind::Restore => Operation::Restore(self.version(labels)?),
+            Kind::CleanLog => Operation::CleanLog,
+            Kind::Select => return Some(Action::Select(self.query(labels, history))),
+            Kind::Changes => return self.change_range(labels).map(Action::Changes),
+            Kind::History => return Some(Action::History),
+            Kind::Stream => return Some(Action::Stream("r".to_owned())),
+            Kind::Clone => {
+                let deep = !self.swarm.allows(Capability::ShallowClone) || self.dice.percent(40);
+                return Some(Action::Clone { name: "copy".to_owned(), deep });
+            }
+            Kind::AdvanceClock => return Some(Action::Stage(self.advance_clock())),
+            Kind::RequireFeature => return Some(Action::Stage(Staging::RequireUnknownFeature)),
+        }))
     }
 
     pub fn filter(&mut self, percent: u8, operands: &[Operand]) -> Option<Expr> {
@@ -40,7 +48,13 @@ impl Scene<'_, '_, '_> {
 
     /// Sets `count` different columns from `operands`.
     pub fn assignments(&mut self, count: usize, operands: &[Operand]) -> Vec<Assignment> {
-        let places = self.dice.several((0..self.fields().len()).collect(), count);
+        let rules = &self.table.definition.rules;
+        let is_rash = self.dice.percent(self.swarm.invalid);
+        let is_kept =
+            |name: &String| matches!(rules.get(name), Some(ColumnRule::Generated(_) | ColumnRule::Identity(_)));
+        let free: Vec<usize> =
+            (0..self.fields().len()).filter(|place| is_rash || !is_kept(&self.fields()[*place].name)).collect();
+        let places = self.dice.several(if free.is_empty() { vec![0] } else { free }, count);
         let assign = |place: usize| Assignment {
             column: self.fields()[place].name.clone(),
             value: self.new_value(place, operands),
@@ -49,9 +63,15 @@ impl Scene<'_, '_, '_> {
     }
 
     fn new_value(&mut self, place: usize, operands: &[Operand]) -> Expr {
-        let own = self.operands(None).swap_remove(place);
+        let field = &self.fields()[place];
+        if !self.is_stored(field) {
+            return Expr::column(Some(Side::Source), &field.name);
+        }
+        let own = self::operands(None, self.fields(), &self.table.rows).swap_remove(place);
         let alike: Vec<&Operand> = operands.iter().filter(|other| other.data_type == own.data_type).collect();
         match (self.dice.pick_some(&alike), self.dice.below(10)) {
+            (Some(operand), 0..=7) if own.data_type.is_nested() => operand.expr.clone(),
+            _ if !own.data_type.is_primitive() => Expr::NULL,
             (_, 0) if own.data_type == DataType::Boolean => self.predicate(operands),
             (Some(operand), 0..=5) if self.dice.percent(25 + self.swarm.computed) => {
                 self.computed(operand, operands).expr
@@ -63,8 +83,8 @@ impl Scene<'_, '_, '_> {
         }
     }
 
-    fn replace_where(&mut self, operands: &[Operand]) -> Operation {
-        let predicate = self.predicate(operands);
+    pub fn replace_where(&mut self) -> Operation {
+        let predicate = self.predicate(&self.operands(None));
         let test = RowEvaluator::new(&predicate, &self.table.definition.schema).ok();
         let inside = |row: &Row| test.as_ref().is_some_and(|test| test.evaluate(row) == Ok(Value::Boolean(true)));
         let mut rows = [self.rows(), self.rows()].concat();
@@ -78,7 +98,9 @@ impl Scene<'_, '_, '_> {
         rows.retain(|row| strays || inside(row));
         let count = self.dice.between(1, 3);
         let rows = self.dice.several(rows, count);
-        Operation::ReplaceWhere { predicate, rows: self.spell(&rows) }
+        let read: Vec<usize> =
+            predicate.columns().filter_map(|column| self.table.definition.schema.index_of(&column.name)).collect();
+        Operation::ReplaceWhere { predicate, rows: self.spell(&rows, &read) }
     }
 
     fn optimize(&mut self, operands: &[Operand]) -> Operation {
@@ -98,19 +120,14 @@ impl Scene<'_, '_, '_> {
         Operation::Optimize { predicate, z_order }
     }
 
-    fn vacuum(&mut self) -> Vacuum {
-        let retain_hours =
-            self.dice.weighted(&[(2, None), (6, Some(0)), (1, Some(1)), (1, Some(168)), (1, Some(1000))]);
-        let unchecked = retain_hours.is_some_and(|hours| hours < self.table.definition.retention_hours());
-        Vacuum { lite: self.dice.percent(45), retain_hours, unchecked, dry_run: self.dice.percent(12) }
-    }
-
-    fn query(&mut self, operands: &[Operand], labels: &[String]) -> Query {
-        let count = self.dice.between(1, self.fields().len());
-        Query {
-            columns: self.dice.percent(30).then(|| self.dice.several(self.table.definition.schema.names(), count)),
-            version: self.dice.pick_some(labels).filter(|_| self.dice.percent(20)).map(VersionRef::Step),
-            predicate: self.filter(90, operands),
-        }
+    fn query(&mut self, labels: &[String], history: &History) -> Query {
+        let travels = if self.swarm.theme == super::Profile::History { 60 } else { 20 };
+        let version = self.version(labels).filter(|_| self.dice.percent(travels));
+        let target = version.as_ref().and_then(|version| history.resolve(version).ok()?.version());
+        let table = target.map_or(self.table, |version| history.table(version));
+        let mut scene = Scene::new(self.dice, self.swarm, table);
+        let count = scene.dice.between(1, scene.fields().len());
+        let columns = scene.dice.percent(30).then(|| scene.dice.several(table.definition.schema.names(), count));
+        Query { columns, version, predicate: scene.filter(90, &scene.operands(None)) }
     }
 }

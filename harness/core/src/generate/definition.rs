@@ -1,76 +1,123 @@
-//! The table of a case: its columns, partitioning and properties.
+//! The table of a case: its columns, their rules, its layout and its properties.
 
-use std::collections::BTreeMap;
+use deltacheck_model::{
+    BinaryOp, ColumnRule, DataType, Definition, Expr, Field, Identity, RowEvaluator, Schema, Table,
+};
 
-use deltacheck_model::{DataType, Definition, Field, Schema, same_name};
-
+use super::Profile;
 use super::dice::Dice;
+use super::properties::{feature_properties, some_properties};
+use super::scene::{Operand, Scene};
 use super::swarm::Swarm;
+use super::types::{Columns, primitive};
+use super::values::{any_value, plain};
+use crate::capability::Capability;
 
-const PLAIN_NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
-/// Mixed case, SQL's keywords, and the names of the log's own fields.
-const ODD_NAMES: [&str; 12] =
-    ["A", "Key", "myValue", "ID", "order", "select", "date", "path", "size", "numRecords", "_x", "größe"];
-
-/// Each with the values that it may take.
-const PROPERTIES: [(&str, &[&str]); 12] = [
-    ("delta.enableChangeDataFeed", &["true"]),
-    ("delta.checkpointInterval", &["1", "2", "3"]),
-    ("delta.deletedFileRetentionDuration", &["interval 0 hours", "interval 2 days", "interval 2 weeks"]),
-    ("delta.isolationLevel", &["WriteSerializable", "Serializable"]),
-    ("delta.appendOnly", &["true", "false"]),
-    ("delta.dataSkippingNumIndexedCols", &["0", "1", "2", "-1"]),
-    ("delta.checkpoint.writeStatsAsStruct", &["true", "false"]),
-    ("delta.checkpoint.writeStatsAsJson", &["false"]),
-    ("delta.targetFileSize", &["1", "2000"]),
-    ("delta.randomizeFilePrefixes", &["true"]),
-    ("delta.enableDeletionVectors", &["true"]),
-    ("delta.setTransactionRetentionDuration", &["interval 1 days"]),
-];
-
-pub(super) fn data_type(dice: &mut Dice<'_, '_>) -> DataType {
-    let precision = dice.pick(&[10, 1, 5, 9, 18, 19, 20, 38, 38]);
-    let decimal = DataType::Decimal { precision, scale: dice.pick(&[2, 0, 6, 18, precision]).min(precision) };
-    dice.weighted(&[
-        (4, DataType::Integer),
-        (3, DataType::Long),
-        (1, DataType::Short),
-        (1, DataType::Byte),
-        (6, DataType::String),
-        (3, DataType::Double),
-        (2, DataType::Float),
-        (4, decimal),
-        (2, DataType::Boolean),
-        (2, DataType::Binary),
-        (2, DataType::Date),
-        (2, DataType::Timestamp),
-        (2, DataType::TimestampNtz),
-    ])
-}
+/// Statistics stop at the 32nd leaf column.
+const WIDE: (usize, usize) = (30, 38);
 
 pub(super) fn definition(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Definition {
-    let mut fields: Vec<Field> = Vec::new();
-    let not_null = dice.pick(&[0, 0, 40]);
-    for plain in &PLAIN_NAMES[..dice.weighted(&[(2, 1), (5, 2), (4, 3), (2, 4), (1, 5)])] {
-        let odd = dice.percent(swarm.odd_names).then(|| dice.pick(&ODD_NAMES));
-        let is_free = |name: &&str| fields.iter().all(|field| !same_name(&field.name, name));
-        let name = odd.filter(is_free).unwrap_or(plain).to_owned();
-        // Columns of one type can be compared with each other.
-        let repeated = dice.pick_some(&fields).filter(|_| dice.percent(20));
-        let data_type = repeated.map_or_else(|| data_type(dice), |field| field.data_type);
-        fields.push(Field { name, data_type, nullable: !dice.percent(not_null) });
+    let mut definition = Definition { properties: feature_properties(dice, swarm, 75), ..Definition::default() };
+    definition.schema = schema(Columns { dice, swarm, is_mapped: definition.is_mapped() });
+    let fields = &definition.schema.fields;
+    let keys = fields.iter().skip(usize::from(swarm.theme == Profile::Large));
+    let keys: Vec<String> =
+        keys.filter(|field| field.data_type.is_primitive()).map(|field| field.name.clone()).collect();
+    if swarm.allows(Capability::Clustering) && dice.percent(60) {
+        let count = dice.between(1, 2);
+        definition.cluster_by = dice.several(keys, count);
+    } else {
+        let count = dice.weighted(&[(4, 0), (4, 1), (2, 2)]).min(fields.len() - 1);
+        definition.partition_by = dice.several(keys, count);
     }
-    let schema = Schema::new(fields);
-    let partitions = dice.weighted(&[(4, 0), (4, 1), (2, 2)]).min(schema.fields.len() - 1);
-    let partition_by = dice.several(schema.names(), partitions);
-
-    let mut properties = BTreeMap::new();
     let count = dice.weighted(&[(5, 0), (3, 1), (2, 2), (1, 4)]);
-    for (key, values) in dice.several(PROPERTIES.to_vec(), count) {
-        properties.insert(key.to_owned(), dice.pick(values).to_owned());
+    definition.properties.extend(some_properties(dice, swarm, &definition, count));
+    add_rules(dice, swarm, &mut definition);
+    definition
+}
+
+fn schema(mut columns: Columns<'_, '_, '_>) -> Schema {
+    let mut fields: Vec<Field> = Vec::new();
+    let not_null = columns.dice.pick(&[0, 0, 40]);
+    if columns.swarm.theme == Profile::Large {
+        fields.push(Field::nullable("a", DataType::Long));
     }
-    if dice.percent(5) {
-        properties.insert("owner".to_owned(), dice.pick(&["data team", "", "é \"x\""]).to_owned());
+    for _ in 0..columns.dice.weighted(&[(2, 1), (5, 2), (4, 3), (2, 4), (1, 5)]) {
+        let mut field = Field { nullable: !columns.dice.percent(not_null), ..columns.field(&fields, 2) };
+        if let DataType::Struct(inner) = &mut field.data_type {
+            inner.iter_mut().for_each(|inner| inner.nullable = !columns.dice.percent(not_null / 2));
+        }
+        fields.push(field);
     }
-    Definition { schema, partition_by, properties }
+    if columns.swarm.wide {
+        let filler = columns.dice.pick(&[DataType::Integer, DataType::String, DataType::Long]);
+        for _ in 0..columns.dice.between(WIDE.0, WIDE.1) {
+            fields.push(Field::nullable(columns.name(&fields), filler.clone()));
+        }
+        if columns.dice.percent(30) {
+            fields.reverse();
+        }
+    }
+    Schema::new(fields)
+}
+
+fn add_rules(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
+    let table = Table { definition: definition.clone(), ..Table::default() };
+    let mut scene = Scene::new(dice, swarm, &table);
+    let own: Vec<Operand> = scene.operands(None).into_iter().filter(|each| each.data_type.is_primitive()).collect();
+    let column = |scene: &mut Scene<'_, '_, '_>| {
+        scene.dice.pick_some(&table.definition.schema.fields).filter(|field| field.data_type.is_primitive())
+    };
+    if let Some(field) = column(&mut scene).filter(|_| swarm.allows(Capability::DefaultColumns)) {
+        let value = any_value(scene.dice, swarm, &field.data_type);
+        definition.rules.insert(field.name, ColumnRule::Default(Expr::Literal(value)));
+    }
+    if let Some(field) = column(&mut scene).filter(|_| swarm.allows(Capability::Invariants)) {
+        let op = scene.dice.pick(&[BinaryOp::NotEqual, BinaryOp::GreaterOrEqual, BinaryOp::LessOrEqual]);
+        let check =
+            Expr::binary(Expr::column(None, &field.name), op, Expr::Literal(plain(scene.dice, &field.data_type)));
+        definition.rules.insert(field.name, ColumnRule::Invariant(check));
+    }
+    let mut new = Vec::new();
+    if let Some(operand) = scene.dice.pick_some(&own).filter(|_| swarm.allows(Capability::GeneratedColumns)) {
+        let sample = Operand { values: vec![plain(scene.dice, &operand.data_type)], ..operand };
+        let expr = match scene.dice.below(5) {
+            0 => scene.predicate(&own),
+            1 if sample.data_type.is_temporal() => Expr::cast(sample.expr, DataType::Date),
+            _ => scene.computed(&sample, &own).expr,
+        };
+        let data_type = RowEvaluator::new(&expr, &table.definition.schema).map(|bound| bound.data_type().clone());
+        // Dialects differ on the type of much arithmetic, so the expression says what it is.
+        let typed = |to: DataType| {
+            (if matches!(expr, Expr::Cast(..)) { expr.clone() } else { Expr::cast(expr.clone(), to.clone()) }, to)
+        };
+        let (expr, data_type) =
+            typed(data_type.ok().filter(|own| *own != DataType::Void).unwrap_or_else(|| primitive(scene.dice)));
+        new.push((data_type, ColumnRule::Generated(expr)));
+    }
+    if swarm.allows(Capability::IdentityColumns) {
+        let (start, step) = scene.dice.pick(&[(1, 1), (1, 1), (0, 10), (-1, -2), (100, 3), (1 << 53, 1)]);
+        new.push((
+            DataType::Long,
+            ColumnRule::Identity(Identity { start, step, allow_explicit: scene.dice.percent(50) }),
+        ));
+    }
+    for (data_type, rule) in new {
+        let name = scene.columns().name(&definition.schema.fields);
+        if matches!(rule, ColumnRule::Generated(_)) && definition.cluster_by.is_empty() && scene.dice.percent(30) {
+            definition.partition_by.push(name.clone());
+        }
+        let place = scene.dice.pick(&[definition.schema.fields.len(), usize::from(swarm.theme == Profile::Large)]);
+        definition.schema.fields.insert(place, Field::nullable(&name, data_type));
+        definition.rules.insert(name, rule);
+    }
+}
+
+/// One that a folder of Parquet files can have.
+pub(super) fn of_folder(table: Definition) -> Definition {
+    let loose = table.schema.fields.iter().map(|field| Field::nullable(&field.name, field.data_type.loosened()));
+    let (keys, mut fields): (Vec<Field>, Vec<Field>) = loose.partition(|field| table.is_partitioned_by(&field.name));
+    let partition_by = keys.iter().map(|field| field.name.clone()).collect();
+    fields.extend(keys);
+    Definition { schema: Schema::new(fields), partition_by, ..Definition::default() }
 }

@@ -2,9 +2,9 @@
 
 use deltacheck_model::{BinaryOp, DataType, Expr, Value};
 
-use super::definition::data_type;
 use super::scene::{Operand, Scene};
-use super::values::{edge, in_other_type, neighbour, plain};
+use super::types::primitive;
+use super::values::{any_value, in_other_type, neighbour};
 
 impl Scene<'_, '_, '_> {
     pub fn predicate(&mut self, operands: &[Operand]) -> Expr {
@@ -31,6 +31,7 @@ impl Scene<'_, '_, '_> {
         let op = self.dice.pick(&BinaryOp::COMPARISONS);
         let negated = self.dice.percent(35);
         match self.dice.below(20) {
+            _ if !operand.data_type.is_primitive() => Expr::IsNull { operand: subject, negated },
             0..=8 => Expr::binary(*subject, op, self.literal(&operand)),
             9 => Expr::binary(self.literal(&operand), op, *subject),
             10 | 11 => Expr::IsNull { operand: subject, negated },
@@ -56,13 +57,12 @@ impl Scene<'_, '_, '_> {
         match (self.dice.pick_some(&held), self.dice.below(10)) {
             (Some(value), 0..=6) => value.clone(),
             (Some(value), 7) => neighbour(self.dice, value),
-            _ if self.dice.percent(self.swarm.edge_values) => edge(self.dice, &operand.data_type),
-            _ => plain(self.dice, &operand.data_type),
+            _ => any_value(self.dice, self.swarm, &operand.data_type),
         }
     }
 
     pub fn literal(&mut self, operand: &Operand) -> Expr {
-        if self.dice.percent(self.swarm.nulls / 5) {
+        if self.dice.percent(self.swarm.nulls / 5) || !operand.data_type.is_primitive() {
             return Expr::NULL;
         }
         let value = self.value_near(operand);
@@ -86,6 +86,7 @@ impl Scene<'_, '_, '_> {
     pub fn computed(&mut self, operand: &Operand, operands: &[Operand]) -> Operand {
         let subject = operand.expr.clone();
         let expr = match self.dice.below(10) {
+            _ if !operand.data_type.is_primitive() => subject,
             0..=3 if operand.data_type.is_numeric() => {
                 let small = Expr::Literal(Value::Int(self.dice.pick(&[1, 2, -1, 3, 0])));
                 let other = if self.dice.percent(35) { self.peer(operand, operands) } else { small };
@@ -107,13 +108,9 @@ impl Scene<'_, '_, '_> {
     fn cast(&mut self, operand: &Operand) -> Operand {
         // Most pairs of types have no cast, so look for one that the model can work on these values.
         for _ in 0..6 {
-            let to = data_type(self.dice);
+            let to = primitive(self.dice);
             let cast = |value: &Value| {
-                let constant = deltacheck_model::RowEvaluator::new(
-                    &Expr::cast(Expr::Literal(value.clone()), to.clone()),
-                    &Default::default(),
-                );
-                constant.and_then(|constant| constant.evaluate(&[])).ok().filter(|value| !value.is_null())
+                Expr::cast(Expr::Literal(value.clone()), to.clone()).constant().ok().filter(|value| !value.is_null())
             };
             let values: Vec<Value> = operand.values.iter().filter_map(cast).collect();
             if !values.is_empty() {

@@ -2,22 +2,48 @@
 
 use deltacheck_model::{BinaryOp, Clause, Expr, Operation, Row, Side, Then, When};
 
+use super::Profile;
 use super::scene::{Operand, Scene, operands};
 
 impl Scene<'_, '_, '_> {
     pub fn merge(&mut self) -> Operation {
+        let is_large = self.swarm.theme == Profile::Large && self.dice.percent(75);
+        let is_key =
+            |place: &usize| self.fields()[*place].data_type.is_primitive() && self.is_stored(&self.fields()[*place]);
+        let candidates: Vec<usize> = (0..self.fields().len()).filter(is_key).collect();
         let count = self.dice.weighted(&[(3, 1), (1, 2)]);
-        let keys = self.dice.several((0..self.fields().len()).collect(), count);
-        let rows = self.source_rows(&keys);
+        let mut keys = self.dice.several(candidates, count);
+        let mut values = if is_large {
+            keys = [0].into_iter().chain(keys.into_iter().skip(1).filter(|key| *key != 0)).collect();
+            self.series()
+        } else {
+            let rows = self.source_rows(&keys);
+            let all: Vec<usize> = (0..self.fields().len()).collect();
+            let needed = if self.mode.is_none() && self.dice.percent(70) { &all } else { &keys };
+            self.spell(&rows, needed)
+        };
+        values.columns.get_or_insert_with(|| self.stored.names());
+        let batch = values.to_batch(self.stored).unwrap_or_default();
         let target = self.operands(Some(Side::Target));
-        let source = operands(Some(Side::Source), self.fields(), &rows);
+        let mut source = operands(Some(Side::Source), &batch.schema.fields, &batch.rows);
+        if source.is_empty() {
+            source = self.operands(Some(Side::Source));
+        }
         let both = [target.clone(), source.clone()].concat();
 
-        let mut terms: Vec<Expr> = keys.iter().map(|key| self.join(&target[*key], &source[*key], &both)).collect();
+        let mut terms = Vec::new();
+        for name in keys.iter().map(|key| &self.table.definition.schema.fields[*key].name) {
+            let find = |side: Side| both.iter().find(|operand| operand.expr == Expr::column(Some(side), name));
+            terms.extend(find(Side::Target).zip(find(Side::Source)).map(|(target, source)| match is_large {
+                true => Expr::binary(target.expr.clone(), BinaryOp::Equal, source.expr.clone()),
+                false => self.join(target, source, &both),
+            }));
+        }
         // A term on the table alone is how people help an engine to skip files.
         let extra = self.dice.pick(&[&target, &target, &source, &both]);
         terms.extend(self.filter(25, extra));
-        let connective = if self.dice.percent(self.swarm.compound / 4) { BinaryOp::Or } else { BinaryOp::And };
+        let connective =
+            if !is_large && self.dice.percent(self.swarm.compound / 4) { BinaryOp::Or } else { BinaryOp::And };
         let on = terms.into_iter().reduce(|left, right| Expr::binary(left, connective, right)).unwrap_or(Expr::NULL);
 
         let mut clauses = Vec::new();
@@ -30,15 +56,15 @@ impl Scene<'_, '_, '_> {
         if clauses.is_empty() {
             clauses.push(self.clause(When::Matched, &both, true));
         }
-        let mut values = self.spell(&rows);
-        values.columns.get_or_insert_with(|| self.table.definition.schema.names());
         Operation::Merge { source: values, on, clauses }
     }
 
     fn source_rows(&mut self, keys: &[usize]) -> Vec<Row> {
         let mut rows = self.rows();
         for row in &mut rows {
-            if let Some(partner) = self.dice.pick_some(&self.table.rows).filter(|_| self.dice.percent(55)) {
+            if let Some(partner) =
+                self.table.rows.get(self.dice.below(self.table.rows.len())).filter(|_| self.dice.percent(55))
+            {
                 keys.iter().for_each(|key| row[*key] = partner[*key].clone());
             }
         }
@@ -63,9 +89,10 @@ impl Scene<'_, '_, '_> {
     fn clause(&mut self, when: When, operands: &[Operand], last: bool) -> Clause {
         let condition = if last { self.filter(30, operands) } else { Some(self.predicate(operands)) };
         let all = self.fields().len();
+        let starred = if self.mode.is_some() { 6 } else { 3 };
         let some = self.dice.between(1, all);
         let then = match (when, self.dice.below(10)) {
-            (When::Matched | When::NotMatched, 0..=3) => Then::SetAll,
+            (When::Matched | When::NotMatched, roll) if roll <= starred => Then::SetAll,
             (When::NotMatched, 4..=7) => Then::Set(self.assignments(all, operands)),
             (When::Matched, 4..=5) | (When::NotMatchedBySource, 0..=4) => Then::Delete,
             _ => Then::Set(self.assignments(some, operands)),

@@ -1,14 +1,21 @@
 //! The one generator of cases. It reads plain bytes, so a seed, proptest and a fuzzer can all drive it.
 
 mod actions;
+mod alter;
 mod definition;
 mod dice;
+mod evolve;
 mod exprs;
 mod merge;
+mod properties;
+mod rows;
 mod scene;
 mod script;
+mod series;
 mod spoil;
 mod swarm;
+mod time;
+mod types;
 mod values;
 
 use std::fmt;
@@ -23,10 +30,13 @@ use crate::case::Case;
 use crate::engine::EngineInfo;
 use crate::known::Known;
 use dice::Dice;
+pub(crate) use scene::{Operand, operands};
 use script::Script;
+use swarm::Swarm;
 
-/// Enough for the longest case.
-const BYTES_A_CASE: usize = 24 << 10;
+/// Enough for any case but a long or a wide one, which stretches its bytes to the second number.
+const BYTES_A_CASE: usize = 32 << 10;
+const BYTES_A_LONG_CASE: usize = 512 << 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,14 +50,26 @@ pub enum Profile {
     Writers,
     /// DML and reads alone, with deep expressions over mixed types.
     Expressions,
+    /// Nested types, odd names, changes of the schema, and rules for columns.
+    Schemas,
+    /// The clock, VACUUM, log cleanup, RESTORE and the change feed.
+    History,
+    /// Tens of thousands of rows.
+    Large,
+    /// Hundreds of commits.
+    Long,
 }
 
 impl Profile {
-    const NAMES: [(&str, Self); 4] = [
+    const NAMES: [(&str, Self); 8] = [
         ("default", Self::Default),
         ("serial", Self::Serial),
         ("writers", Self::Writers),
         ("expressions", Self::Expressions),
+        ("schemas", Self::Schemas),
+        ("history", Self::History),
+        ("large", Self::Large),
+        ("long", Self::Long),
     ];
 }
 
@@ -83,20 +105,30 @@ impl Generator {
 
     /// Any bytes give a case. It is empty only if known findings rule out every table that was tried.
     pub fn arbitrary(&self, bytes: &mut Unstructured<'_>) -> Case {
-        Script::write(self, Dice(bytes))
+        let mut dice = Dice(bytes);
+        let swarm = Swarm::new(&mut dice, self.profile, &self.engine.capabilities);
+        if swarm.theme != Profile::Long && !swarm.wide {
+            return Script::write(self, swarm, dice);
+        }
+        let stretched = random_bytes(dice.any(), 0, BYTES_A_LONG_CASE);
+        Script::write(self, swarm, Dice(&mut Unstructured::new(&stretched)))
     }
 
     /// Case `index` of the campaign `seed`, whatever other cases are made.
     pub fn case(&self, seed: u64, index: u64) -> Case {
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
-        random.set_stream(index);
-        let mut bytes = vec![0; BYTES_A_CASE];
-        random.fill_bytes(&mut bytes);
-        self.arbitrary(&mut Unstructured::new(&bytes))
+        self.arbitrary(&mut Unstructured::new(&random_bytes(seed, index, BYTES_A_CASE)))
     }
 
     /// Cases for proptest. They do not shrink by proptest's means: [`crate::Finding::shrink`] does that.
     pub fn strategy(self) -> impl Strategy<Value = Case> {
         any::<u64>().no_shrink().prop_map(move |seed| self.case(seed, 0))
     }
+}
+
+fn random_bytes(seed: u64, stream: u64, count: usize) -> Vec<u8> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    random.set_stream(stream);
+    let mut bytes = vec![0; count];
+    random.fill_bytes(&mut bytes);
+    bytes
 }

@@ -1,13 +1,13 @@
 //! Builds a case step by step, playing each on the model, and keeping only those that are worth running.
 
-use deltacheck_model::{Action, Force, Operation, Outcomes, Step};
+use deltacheck_model::{Action, Force, Operation, Outcomes, Staging, Step, Table};
 
-use super::Generator;
-use super::definition::definition;
+use super::definition::{definition, of_folder};
 use super::dice::Dice;
 use super::scene::Scene;
 use super::spoil::spoil_definition;
 use super::swarm::{Kind, Swarm};
+use super::{Generator, Profile};
 use crate::capability::Capability;
 use crate::case::Case;
 use crate::facts::Rehearsal;
@@ -25,12 +25,14 @@ pub(super) struct Script<'a, 'dice, 'bytes> {
 }
 
 impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
-    pub fn write(generator: &'a Generator, mut dice: Dice<'dice, 'bytes>) -> Case {
-        let swarm = Swarm::new(&mut dice, generator.profile);
+    pub fn write(generator: &'a Generator, swarm: Swarm, dice: Dice<'dice, 'bytes>) -> Case {
         let rehearsal = Rehearsal::new(generator.engine.float_order);
         let mut script = Self { generator, dice, swarm, rehearsal, case: Case::default() };
-        script.create();
-        for _ in 0..script.dice.weighted(&[(5, 1), (4, 2), (2, 3), (1, 0)]) {
+        if !(script.swarm.allows(Capability::Convert) && script.convert()) {
+            script.create();
+        }
+        let inserts = script.dice.weighted(&[(5, 1), (4, 2), (2, 3), (1, 0)]);
+        for _ in 0..if script.swarm.theme == Profile::Large { 1 } else { inserts } {
             script.add(Some(Kind::Append));
         }
         for _ in 0..script.swarm.length {
@@ -42,16 +44,41 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
     }
 
     fn create(&mut self) {
-        for _ in 0..ATTEMPTS {
+        for _ in 0..2 * ATTEMPTS {
             let mut definition = definition(&mut self.dice, &self.swarm);
-            if self.dice.percent(self.swarm.invalid / 3) {
-                spoil_definition(&mut definition, self.dice.below(4));
+            let is_spoilt = self.dice.percent(self.swarm.invalid / 3);
+            if is_spoilt {
+                spoil_definition(&mut definition, self.dice.below(6));
             }
-            self.offer(Action::Write(Operation::Create(definition)).into(), |_| true);
+            let step = self.labelled(Action::Write(Operation::Create(definition)));
+            self.offer(step, |outcomes| is_spoilt || outcomes.refusal.is_none());
             if self.rehearsal.history.latest().is_some() {
                 return;
             }
+            // A refused CREATE leaves no version to point at.
+            self.case.steps.iter_mut().for_each(|step| step.label = None);
         }
+    }
+
+    /// Starts from a folder of Parquet files. Returns whether it could.
+    fn convert(&mut self) -> bool {
+        let definition = of_folder(definition(&mut self.dice, &self.swarm));
+        let table = Table { definition: definition.clone(), ..Table::default() };
+        let rows = Scene::new(&mut self.dice, &self.swarm, &table).values();
+        let partition_by =
+            definition.partition_by.iter().filter_map(|name| definition.schema.field(name)).cloned().collect();
+        let before = self.rehearsal.clone();
+        if self.offer(Action::Stage(Staging::ParquetFolder { definition, rows }).into(), |_| true) {
+            if self.dice.percent(25) {
+                let kind = self.dice.pick(&[Kind::Delete, Kind::Update, Kind::Merge, Kind::Optimize, Kind::Vacuum]);
+                self.draw(kind).map(|(step, _)| self.offer(Step { label: None, ..step }, |_| true));
+            }
+            if self.offer(self.labelled(Action::Write(Operation::Convert { partition_by })), |_| true) {
+                return true;
+            }
+        }
+        (self.rehearsal, self.case) = (before, Case::default());
+        false
     }
 
     fn open_writers(&mut self) {
@@ -72,21 +99,23 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             if attempt % 4 == 0 && kind.is_none() {
                 chosen = self.dice.weighted(&self.swarm.kinds);
             }
-            let Some((step, spoilt)) = self.draw(chosen) else { return };
+            let Some((step, spoilt)) = self.draw(chosen) else { continue };
             let idle_is_fine = attempt > 2 || self.dice.percent(25);
-            let refusal_is_fine = spoilt || self.dice.percent(30);
-            let before = self
-                .rehearsal
-                .history
-                .start(&step)
-                .ok()
-                .flatten()
-                .map(|start| self.rehearsal.history.table(start).clone());
+            let history = self.rehearsal.history.clone();
+            let is_locked = history.current().is_some_and(|table| table.marks.unknown_feature);
+            let refusal_is_fine =
+                spoilt || is_locked || self.dice.percent(if chosen == Kind::Changes { 4 } else { 30 });
+            let before = history.start(&step).ok().flatten().map(|start| history.table(start));
+            let changes_rows =
+                step.action.parts().values.is_some() || matches!(chosen, Kind::Delete | Kind::Update | Kind::Restore);
             let worthwhile = |outcomes: &Outcomes| match outcomes.results.first() {
                 _ if outcomes.force() > Some(Force::May) => refusal_is_fine,
                 Some(rows) if chosen == Kind::Select => idle_is_fine || !rows.is_empty(),
-                Some(_) if matches!(chosen, Kind::Optimize | Kind::Vacuum | Kind::Checkpoint) => true,
-                rows => idle_is_fine || !rows.zip(before.as_ref()).is_some_and(|(rows, before)| before.has_rows(rows)),
+                rows => {
+                    !changes_rows
+                        || idle_is_fine
+                        || !rows.zip(before).is_some_and(|(rows, before)| before.has_rows(rows))
+                }
             };
             if self.offer(step, worthwhile) {
                 return;
@@ -94,24 +123,33 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         }
     }
 
-    /// A step, and whether it was given a flaw on purpose. `None` if there is no table.
+    fn labelled(&self, action: Action) -> Step {
+        let label = matches!(action, Action::Write(_)).then(|| format!("s{}", self.case.steps.len()));
+        Step { label, writer: None, action }
+    }
+
+    /// A step, and whether it was given a flaw on purpose. `None` if there is none of that kind to make.
     fn draw(&mut self, kind: Kind) -> Option<(Step, bool)> {
         let history = &self.rehearsal.history;
-        let writers: Vec<&String> = history.writers().collect();
-        let writer = self.dice.pick_some(&writers).filter(|_| self.dice.percent(70)).cloned();
-        let mut step = Step { label: None, writer, action: Action::Write(Operation::Checkpoint) };
-        let table = history.table(history.start(&step).ok()??);
-        let travels = self.case.steps.iter().filter_map(|step| step.label.clone()).filter(|_| step.writer.is_none());
-        let labels: Vec<String> = travels.collect();
+        let writers: Vec<&String> = history.writers().chain(history.clones()).collect();
+        let share = if history.clones().next().is_some() { 45 } else { 70 };
+        let writer =
+            self.dice.pick_some(&writers).filter(|_| kind.may_have_a_writer() && self.dice.percent(share)).cloned();
+        let start =
+            history.start(&Step { label: None, writer: writer.clone(), action: Action::Write(Operation::Checkpoint) });
+        let clone = writer.as_ref().and_then(|name| history.cloned(name).ok());
+        let table = clone.or(start.ok()?.map(|start| history.table(start))).or(history.current())?;
+        let labels: Vec<String> = self.case.steps.iter().filter_map(|step| step.label.clone()).collect();
+        let labels = if kind == Kind::Select && writer.is_some() { &[] } else { &labels[..] };
 
-        let mut scene = Scene { dice: &mut self.dice, swarm: &self.swarm, table };
-        step.action = scene.action(kind, &labels);
+        let mut scene =
+            Scene { is_first: history.latest() == Some(0), ..Scene::new(&mut self.dice, &self.swarm, table) };
+        let mut action = scene.action(kind, labels, history)?;
         let spoilt = scene.dice.percent(scene.swarm.invalid);
         if spoilt {
-            scene.spoil(&mut step.action);
+            scene.spoil(&mut action);
         }
-        step.label = (kind != Kind::Select).then(|| format!("s{}", self.case.steps.len()));
-        Some((step, spoilt))
+        Some((Step { writer, ..self.labelled(action) }, spoilt))
     }
 
     /// Adds the step unless the engine lacks it, the model cannot judge it, or it sets off a known finding.

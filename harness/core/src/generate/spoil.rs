@@ -1,6 +1,6 @@
 //! Turns a valid step into one with a single flaw. The model, not this module, says whether it must be refused.
 
-use deltacheck_model::{Action, Definition, Expr, Operation, Value, VersionRef};
+use deltacheck_model::{Action, Alter, Definition, Expr, Operation, Value, VersionRef};
 
 use super::scene::Scene;
 
@@ -9,10 +9,14 @@ const STRANGER: &str = "nosuch";
 
 pub(super) fn spoil_definition(definition: &mut Definition, flaw: usize) {
     let mut twin = definition.schema.fields[0].clone();
-    match flaw % 4 {
+    match flaw {
         0 => definition.partition_by.push(STRANGER.to_owned()),
         1 => definition.partition_by.extend(definition.partition_by.first().cloned()),
         2 => definition.schema.fields.push(twin),
+        3 => definition.partition_by.push(
+            definition.schema.fields.iter().find(|field| field.data_type.is_nested()).unwrap_or(&twin).name.clone(),
+        ),
+        4 => definition.cluster_by.push(twin.name),
         _ => {
             twin.name = twin.name.to_ascii_uppercase();
             definition.schema.fields.push(twin);
@@ -24,10 +28,22 @@ impl Scene<'_, '_, '_> {
     pub fn spoil(&mut self, action: &mut Action) {
         let any_column = self.dice.pick(self.fields()).name;
         let (has_rows, assigns) = (action.parts().values.is_some(), !action.parts().assignments.is_empty());
+        let has_predicate = action.parts().predicates().next().is_some();
         match (&mut *action, self.dice.below(8)) {
             (Action::Write(Operation::Vacuum(vacuum)), _) => vacuum.unchecked = false,
+            (Action::Write(Operation::Alter(Alter::AddColumns(fields))), 0..=4) => fields[0].nullable = false,
+            (Action::Write(Operation::Alter(Alter::AddColumns(fields))), _) => {
+                fields[0].name = any_column.to_ascii_uppercase()
+            }
+            (Action::Write(Operation::Alter(Alter::RenameColumn { to, .. })), 0..=4) => *to = any_column,
+            (Action::Write(Operation::Alter(_)), _) if !has_predicate => {
+                action.parts_mut().altered.into_iter().take(1).for_each(|name| STRANGER.clone_into(name));
+            }
+            (Action::Write(Operation::Restore(to)), _) => *to = VersionRef::Number(1000),
+            (Action::Changes(range), _) => range.from = VersionRef::Number(1000),
             (Action::Write(Operation::Checkpoint), _) => {
-                *action = Action::Write(Operation::Create(self.table.definition.clone()));
+                let again = Definition { constraints: Default::default(), ..self.table.definition.clone() };
+                *action = Action::Write(Operation::Create(again));
             }
             (Action::Write(Operation::Optimize { z_order, .. }), 0..=2) => {
                 *z_order = vec![self.dice.pick(&[any_column, STRANGER.to_owned()])];
@@ -52,9 +68,12 @@ impl Scene<'_, '_, '_> {
     }
 
     fn spoil_rows(&mut self, action: &mut Action) {
-        let Some(values) = action.parts_mut().values else { return };
-        let place = self.dice.below(self.fields().len());
+        let Some(values) = action.parts_mut().values.filter(|values| values.series.is_none()) else { return };
+        let place = self.dice.below(values.columns.as_ref().map_or(self.fields().len(), Vec::len));
         let flaw = self.dice.below(5);
+        if flaw == 4 && values.options.schema_mode.take().is_some() {
+            return;
+        }
         if flaw > 1 {
             let misfit = self.misfit();
             values.rows.truncate(self.dice.between(1, 3));

@@ -1,7 +1,10 @@
 //! What one case is allowed to use. Each switches much off, so that what is left happens often, and together.
 
+use std::collections::BTreeSet;
+
 use super::Profile;
 use super::dice::Dice;
+use crate::capability::Capability::{self, *};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -15,24 +18,82 @@ pub(super) enum Kind {
     Vacuum,
     Checkpoint,
     Select,
+    Alter,
+    Restore,
+    CleanLog,
+    AdvanceClock,
+    Changes,
+    History,
+    Stream,
+    Clone,
+    RequireFeature,
 }
 
-const USUAL_WEIGHTS: [(u16, Kind); 10] = [
-    (3, Kind::Append),
-    (2, Kind::Overwrite),
-    (4, Kind::ReplaceWhere),
-    (5, Kind::Delete),
-    (5, Kind::Update),
-    (7, Kind::Merge),
-    (3, Kind::Optimize),
-    (2, Kind::Vacuum),
-    (3, Kind::Checkpoint),
-    (8, Kind::Select),
+impl Kind {
+    pub fn may_have_a_writer(self) -> bool {
+        !matches!(
+            self,
+            Self::AdvanceClock | Self::Changes | Self::History | Self::Stream | Self::Clone | Self::RequireFeature
+        )
+    }
+}
+
+/// Each kind with its weight in most cases, in those about schemas, about history, and of many rows.
+const WEIGHTS: [(Kind, [u16; 4]); 19] = [
+    (Kind::Append, [12, 20, 16, 12]),
+    (Kind::Overwrite, [8, 12, 16, 4]),
+    (Kind::ReplaceWhere, [16, 6, 4, 8]),
+    (Kind::Delete, [20, 8, 16, 12]),
+    (Kind::Update, [20, 12, 10, 12]),
+    (Kind::Merge, [28, 24, 8, 32]),
+    (Kind::Optimize, [12, 8, 10, 12]),
+    (Kind::Vacuum, [8, 2, 24, 0]),
+    (Kind::Checkpoint, [12, 10, 16, 2]),
+    (Kind::Select, [32, 14, 10, 12]),
+    (Kind::Alter, [8, 40, 6, 0]),
+    (Kind::Restore, [4, 8, 20, 2]),
+    (Kind::CleanLog, [0, 0, 12, 0]),
+    (Kind::AdvanceClock, [0, 0, 28, 0]),
+    (Kind::Changes, [3, 3, 12, 2]),
+    (Kind::History, [1, 1, 4, 0]),
+    (Kind::Stream, [2, 0, 6, 0]),
+    (Kind::Clone, [2, 1, 3, 0]),
+    (Kind::RequireFeature, [1, 0, 0, 0]),
+];
+
+/// What a table may have or a write may ask for, each with its chance in percent in a case that leans towards it.
+const FEATURES: [(Capability, u8); 22] = [
+    (NestedTypes, 60),
+    (Variant, 12),
+    (AnyName, 40),
+    (SchemaEvolution, 55),
+    (MergeSchemaEvolution, 55),
+    (SchemaReplacement, 40),
+    (Transactions, 25),
+    (ColumnMapping, 35),
+    (TypeWidening, 30),
+    (CheckConstraints, 40),
+    (Invariants, 12),
+    (GeneratedColumns, 25),
+    (DefaultColumns, 20),
+    (IdentityColumns, 20),
+    (DeletionVectors, 35),
+    (RowTracking, 20),
+    (Clustering, 20),
+    (InCommitTimestamps, 20),
+    (V2Checkpoints, 20),
+    (Convert, 12),
+    (TimestampTravel, 50),
+    (VacuumKeep, 50),
 ];
 
 /// Each `u8` is a chance in percent.
 pub(super) struct Swarm {
+    /// Never [`Profile::Default`].
+    pub theme: Profile,
     pub kinds: Vec<(u16, Kind)>,
+    /// Those of the engine's capabilities that this case may use.
+    allowed: BTreeSet<Capability>,
     /// After the first inserts.
     pub length: usize,
     pub edge_values: u8,
@@ -43,18 +104,48 @@ pub(super) struct Swarm {
     pub invalid: u8,
     pub odd_names: u8,
     pub old_snapshots: bool,
+    /// More columns than have statistics.
+    pub wide: bool,
 }
 
 impl Swarm {
-    pub fn new(dice: &mut Dice<'_, '_>, profile: Profile) -> Self {
-        let mut kinds: Vec<_> =
-            USUAL_WEIGHTS.iter().map(|(weight, kind)| (weight * dice.pick(&[1, 0, 0, 1, 3]), *kind)).collect();
-        if kinds.iter().all(|(weight, _)| *weight == 0) {
-            kinds = USUAL_WEIGHTS.to_vec();
+    pub fn new(dice: &mut Dice<'_, '_>, profile: Profile, declared: &BTreeSet<Capability>) -> Self {
+        let theme = match profile {
+            Profile::Default => dice.weighted(&[
+                (400, Profile::Serial),
+                (130, Profile::Writers),
+                (60, Profile::Expressions),
+                (240, Profile::Schemas),
+                (165, Profile::History),
+                (4, Profile::Large),
+                (1, Profile::Long),
+            ]),
+            chosen => chosen,
+        };
+        let lean = match theme {
+            Profile::Schemas => 100,
+            Profile::Expressions => 0,
+            Profile::History | Profile::Long => dice.pick(&[20, 60]),
+            _ => dice.pick(&[0, 0, 30, 70]),
+        };
+        let mut allowed = declared.clone();
+        for (feature, chance) in FEATURES {
+            let is_theme = theme == Profile::History && matches!(feature, TimestampTravel | VacuumKeep | Transactions);
+            if !(dice.percent(chance) && (is_theme || dice.percent(lean))) {
+                allowed.remove(&feature);
+            }
         }
-        let (least, most) = dice.weighted(&[(65, (1, 4)), (30, (4, 9)), (5, (10, 30))]);
+        let (least, most) = match theme {
+            Profile::Long => (120, 320),
+            Profile::Large => (1, 3),
+            Profile::History => dice.weighted(&[(5, (4, 9)), (4, (9, 16)), (1, (16, 30))]),
+            Profile::Expressions => (5, 10),
+            _ => dice.weighted(&[(65, (1, 4)), (30, (4, 9)), (5, (10, 30))]),
+        };
         let swarm = Self {
-            kinds,
+            theme,
+            kinds: kinds(dice, theme, declared),
+            allowed,
             length: dice.between(least, most),
             edge_values: dice.pick(&[0, 40, 70, 95]),
             nulls: dice.pick(&[0, 15, 15, 45]),
@@ -63,24 +154,69 @@ impl Swarm {
             compound: dice.pick(&[0, 25, 50]),
             invalid: dice.pick(&[0, 0, 0, 10, 30]),
             odd_names: dice.pick(&[0, 0, 0, 60]),
-            old_snapshots: match profile {
-                Profile::Default | Profile::Expressions => dice.percent(25),
-                Profile::Serial => false,
-                Profile::Writers => true,
-            },
+            old_snapshots: theme == Profile::Writers
+                || (profile == Profile::Default && theme != Profile::Serial && dice.percent(15)),
+            wide: dice.percent(if theme == Profile::Schemas { 8 } else { 1 }),
         };
-        if profile != Profile::Expressions {
-            return swarm;
-        }
-        let has_predicate =
-            |kind: &Kind| matches!(kind, Kind::ReplaceWhere | Kind::Delete | Kind::Update | Kind::Merge | Kind::Select);
-        Self {
-            kinds: USUAL_WEIGHTS.into_iter().filter(|(_, kind)| has_predicate(kind)).collect(),
-            length: swarm.length + 4,
-            other_types: dice.pick(&[20, 60]),
-            computed: dice.pick(&[20, 50]),
-            compound: 50,
-            ..swarm
+        match theme {
+            Profile::Expressions => {
+                Self { other_types: dice.pick(&[20, 60]), computed: dice.pick(&[20, 50]), compound: 50, ..swarm }
+            }
+            Profile::Schemas => Self { odd_names: dice.pick(&[0, 0, 60]), computed: dice.pick(&[0, 20]), ..swarm },
+            Profile::History | Profile::Long => {
+                Self { other_types: 0, computed: 0, invalid: dice.pick(&[0, 5]), ..swarm }
+            }
+            Profile::Large => Self { invalid: 0, wide: false, ..swarm },
+            _ => swarm,
         }
     }
+
+    pub fn allows(&self, capability: Capability) -> bool {
+        self.allowed.contains(&capability)
+    }
+}
+
+fn kinds(dice: &mut Dice<'_, '_>, theme: Profile, declared: &BTreeSet<Capability>) -> Vec<(u16, Kind)> {
+    let column = match theme {
+        Profile::Schemas => 1,
+        Profile::History | Profile::Long => 2,
+        Profile::Large => 3,
+        _ => 0,
+    };
+    let is_possible = |kind: Kind| {
+        let any_of: &[Capability] = match kind {
+            Kind::Append | Kind::Select => return theme != Profile::Expressions || kind == Kind::Select,
+            Kind::ReplaceWhere => &[ReplaceWhere],
+            Kind::Delete => &[Delete],
+            Kind::Update => &[Update],
+            Kind::Merge => &[Merge],
+            _ if theme == Profile::Expressions => &[],
+            Kind::Overwrite => &[Overwrite],
+            Kind::Optimize => &[Optimize],
+            Kind::Vacuum => &[VacuumFull, VacuumLite],
+            Kind::Checkpoint => &[Checkpoint],
+            Kind::Alter => &[AddColumns, SetProperties, CheckConstraints],
+            Kind::Restore => &[Restore],
+            Kind::CleanLog => &[CleanLog],
+            Kind::AdvanceClock => &[Clock],
+            Kind::Changes => &[ChangeFeed],
+            Kind::History => &[History],
+            Kind::Stream => &[Stream],
+            Kind::Clone => &[ShallowClone, DeepClone],
+            Kind::RequireFeature => &[ForeignFiles],
+        };
+        any_of.iter().any(|capability| declared.contains(capability))
+    };
+    let usual: Vec<(u16, Kind)> =
+        WEIGHTS.iter().filter(|(kind, _)| is_possible(*kind)).map(|(kind, weights)| (weights[column], *kind)).collect();
+    let factors: &[u16] = match theme {
+        Profile::Expressions | Profile::Long => &[1],
+        Profile::History => &[1, 1, 0, 1, 3],
+        _ => &[1, 0, 0, 1, 3],
+    };
+    let mut kinds: Vec<(u16, Kind)> = usual.iter().map(|(weight, kind)| (weight * dice.pick(factors), *kind)).collect();
+    if theme == Profile::Long {
+        kinds[0].0 *= 8;
+    }
+    if kinds.iter().map(|(weight, _)| weight).sum::<u16>() < 8 { usual } else { kinds }
 }

@@ -4,6 +4,7 @@ use deltacheck_model::calendar::{FIRST_DAY, LAST_DAY, MICROS_PER_DAY};
 use deltacheck_model::{DataType, Decimal, Value, convert_literal};
 
 use super::dice::Dice;
+use super::swarm::Swarm;
 
 /// 2024-02-28, the day before a leap day.
 const RECENT_DAY: i32 = 19_781;
@@ -14,6 +15,40 @@ const EDGE_TEXTS: [&str; 44] = [
     "a\\b", "it's", "\"", "`", "{a}", "[a]", "a|b", "<a>", "~^", ".", "..", "_a", "a\nb", "\t", "\0", "\u{7f}", "A",
     "é", "日本語", "😀", "\u{ffff}", "\u{10ffff}", "null", "__HIVE_DEFAULT_PARTITION__", "01", "1.0",
 ];
+
+/// NULL, TRUE, 42, 'hi', [1], and {"a": 1} with its dictionary.
+const VARIANTS: [(&[u8], &[u8]); 6] = [
+    (&[1, 0, 0], &[0]),
+    (&[1, 0, 0], &[4]),
+    (&[1, 0, 0], &[12, 42]),
+    (&[1, 0, 0], &[9, b'h', b'i']),
+    (&[1, 0, 0], &[3, 1, 0, 2, 12, 1]),
+    (&[1, 1, 0, 1, b'a'], &[2, 1, 0, 0, 2, 12, 1]),
+];
+
+/// A value of any type. It is not NULL, though its parts may be.
+pub(super) fn any_value(dice: &mut Dice<'_, '_>, swarm: &Swarm, data_type: &DataType) -> Value {
+    let part = |dice: &mut Dice<'_, '_>, own: &DataType, nullable: bool| {
+        if nullable && dice.percent(swarm.nulls) { Value::Null } else { any_value(dice, swarm, own) }
+    };
+    let mut count = || dice.weighted(&[(3, 1), (3, 2), (2, 0), (1, 3)]);
+    match data_type {
+        DataType::Struct(fields) => {
+            Value::Struct(fields.iter().map(|field| part(dice, &field.data_type, field.nullable)).collect())
+        }
+        DataType::Array { element, .. } => Value::Array((0..count()).map(|_| part(dice, element, true)).collect()),
+        DataType::Map { key, value, .. } => {
+            let entries = (0..count()).map(|_| (part(dice, key, false), part(dice, value, true)));
+            Value::Map(entries.collect::<std::collections::BTreeMap<_, _>>().into_iter().collect())
+        }
+        DataType::Variant => {
+            let (metadata, value) = dice.pick(&VARIANTS);
+            Value::Variant { metadata: metadata.to_vec(), value: value.to_vec() }
+        }
+        _ if dice.percent(swarm.edge_values) => edge(dice, data_type),
+        _ => plain(dice, data_type),
+    }
+}
 
 pub(super) fn plain(dice: &mut Dice<'_, '_>, data_type: &DataType) -> Value {
     let small = dice.below(5) as u8;
@@ -35,7 +70,7 @@ pub(super) fn plain(dice: &mut Dice<'_, '_>, data_type: &DataType) -> Value {
     }
 }
 
-pub(super) fn edge(dice: &mut Dice<'_, '_>, data_type: &DataType) -> Value {
+fn edge(dice: &mut Dice<'_, '_>, data_type: &DataType) -> Value {
     match *data_type {
         DataType::Boolean => plain(dice, data_type),
         DataType::Float => {

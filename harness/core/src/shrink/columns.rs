@@ -1,95 +1,137 @@
-//! Edits of the table's definition, carried through every step.
+//! Edits of the table's columns and definition, carried through every step.
 
 use deltacheck_model::{
-    Action, DataType, Definition, Expr, FloatOrder, History, Operation, Value, convert_literal, same_name,
+    Action, DataType, Definition, Expr, Field, FloatOrder, History, Operation, Value, convert_literal, same_name,
 };
 
-use super::edited;
+use super::nested::fields_of;
 use super::values::each_literal_of;
+use super::{chunks, edited};
 use crate::case::Case;
 
-const PLAIN_NAMES: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
-
-/// The step that makes the table. Those before it are CREATEs that must be refused.
-fn creation(case: &Case) -> usize {
+/// The definition that each step starts from, on the model alone.
+pub(super) fn definitions(case: &Case) -> Vec<Definition> {
     let mut history = History::default();
-    case.steps.iter().position(|step| history.rehearse(step).is_ok() && history.latest().is_some()).unwrap_or(0)
+    let before = |step: &deltacheck_model::Step| {
+        let table = history.start(step).ok().flatten().map(|start| history.table(start)).or(history.current());
+        let definition = table.map(|table| &table.definition).or(step.action.parts().definition).cloned();
+        // Rows decide no definition, and a long series of them takes time.
+        if step
+            .action
+            .parts()
+            .values
+            .is_none_or(|values| values.series.is_none() || values.options.schema_mode.is_some())
+            || step.label.is_some()
+            || history.current().is_none()
+        {
+            drop(history.rehearse(step));
+        }
+        definition.unwrap_or_default()
+    };
+    case.steps.iter().map(before).collect()
 }
 
-pub(super) fn definition(case: &Case) -> Definition {
-    case.steps.get(creation(case)).and_then(|step| step.action.parts().definition).cloned().unwrap_or_default()
-}
-
-fn redefine(case: &mut Case, change: impl FnOnce(&mut Definition)) {
-    let creation = creation(case);
-    case.steps.get_mut(creation).and_then(|step| step.action.parts_mut().definition).map(change);
-}
-
-/// The table's columns, and those that only a MERGE's source has.
-fn all_names(case: &Case) -> Vec<String> {
-    let mut names = definition(case).schema.names();
-    for name in case.steps.iter().filter_map(|step| step.action.parts().values?.columns.as_ref()).flatten() {
-        if !names.iter().any(|other| same_name(other, name)) {
-            names.push(name.clone());
+/// Each column that the table has at any step, or that a step brings.
+pub(super) fn all_fields(case: &Case) -> Vec<Field> {
+    let mut fields: Vec<Field> = Vec::new();
+    for (step, table) in case.steps.iter().zip(definitions(case)) {
+        let parts = step.action.parts();
+        let given =
+            parts.values.filter(|values| values.columns.is_some() && values.series.is_none_or(|count| count == 0));
+        let given = given.and_then(|values| values.to_batch(&table.schema).ok()).map(|batch| batch.schema.fields);
+        for field in table
+            .schema
+            .fields
+            .into_iter()
+            .chain(parts.fields.into_iter().flatten().cloned())
+            .chain(given.into_iter().flatten())
+        {
+            if !fields.iter().any(|other| same_name(&other.name, &field.name)) {
+                fields.push(field);
+            }
         }
     }
-    names
+    fields
+}
+
+/// The cells that the steps give for the named columns.
+pub(super) fn each_cell_of(case: &mut Case, names: &[&str], visit: &mut dyn FnMut(&mut Expr)) {
+    for (table, step) in definitions(case).into_iter().zip(&mut case.steps) {
+        let Some(values) = step.action.parts_mut().values else { continue };
+        let columns = values.columns.clone().unwrap_or_else(|| table.schema.names());
+        let cells = values.rows.iter_mut().flat_map(|row| row.iter_mut().zip(&columns));
+        cells.filter(|(_, column)| names.iter().any(|name| same_name(name, column))).for_each(|(cell, _)| visit(cell));
+    }
 }
 
 pub(super) fn drop_columns(case: &Case, _: FloatOrder) -> Vec<Case> {
-    let names = all_names(case);
-    names.iter().rev().filter_map(|name| without_column(case, name)).collect()
+    let names: Vec<String> = all_fields(case).into_iter().rev().map(|field| field.name).collect();
+    let tables = definitions(case);
+    chunks(names.len()).filter_map(|run| without_columns(case, &tables, &names[run])).collect()
 }
 
 /// `None` where that would leave a list empty, which SQL cannot spell.
-fn without_column(case: &Case, name: &str) -> Option<Case> {
-    let table = definition(case).schema.names();
+fn without_columns(case: &Case, tables: &[Definition], names: &[String]) -> Option<Case> {
+    let stays = |name: &String| !names.iter().any(|gone| same_name(gone, name));
     let mut case = case.clone();
-    for step in &mut case.steps {
-        let is_select = matches!(step.action, Action::Select(_));
+    for (step, table) in case.steps.iter_mut().zip(tables) {
+        let (is_select, is_convert) =
+            (matches!(step.action, Action::Select(_)), matches!(step.action, Action::Write(Operation::Convert { .. })));
         let parts = step.action.parts_mut();
         if let Some(definition) = parts.definition {
-            definition.schema.fields.retain(|field| !same_name(&field.name, name));
-            definition.partition_by.retain(|column| !same_name(column, name));
+            definition.schema.fields.retain(|field| stays(&field.name));
+            definition.partition_by.retain(stays);
+            definition.cluster_by.retain(stays);
+            definition.rules.retain(|name, _| stays(name));
             definition.schema.fields.first()?;
         }
-        if let Some(values) = parts.values
-            && let Some(place) = values.columns.as_ref().unwrap_or(&table).iter().position(|each| same_name(each, name))
-        {
-            values.rows.iter_mut().for_each(|row| drop(row.remove(place)));
-            if let Some(columns) = &mut values.columns {
-                columns.remove(place);
-                columns.first()?;
+        if let Some(fields) = parts.fields {
+            fields.retain(|field| stays(&field.name));
+            (is_convert || !fields.is_empty()).then_some(())?;
+        }
+        if let Some(values) = parts.values {
+            let columns = values.columns.clone().unwrap_or_else(|| table.schema.names());
+            for row in &mut values.rows {
+                *row = row.drain(..).zip(&columns).filter(|(_, name)| stays(name)).map(|(cell, _)| cell).collect();
             }
+            values.columns.iter_mut().for_each(|columns| columns.retain(stays));
+            columns.iter().find(|name| stays(name))?;
         }
         for assignments in parts.assignments {
-            assignments.retain(|assignment| !same_name(&assignment.column, name));
+            assignments.retain(|assignment| stays(&assignment.column));
             assignments.first()?;
         }
         if let Some(names) = parts.names {
-            names.retain(|each| !same_name(each, name));
-            if is_select {
-                names.first()?;
-            }
+            names.retain(stays);
+            (!is_select || !names.is_empty()).then_some(())?;
         }
     }
     Some(case)
 }
 
 pub(super) fn simplify_definition(case: &Case, _: FloatOrder) -> Vec<Case> {
-    let table = definition(case);
-    let edit = |change: &dyn Fn(&mut Definition)| edited(case, |case| redefine(case, change));
     let mut edits = Vec::new();
-    edits.extend(table.properties.keys().map(|key| edit(&|table| drop(table.properties.remove(key)))));
-    edits.extend((0..table.partition_by.len()).map(|place| edit(&|table| drop(table.partition_by.remove(place)))));
-    edits.extend((0..table.schema.fields.len()).map(|place| edit(&|table| table.schema.fields[place].nullable = true)));
-    edits.extend((0..case.steps.len()).filter_map(|index| in_table_order(case, index, &table.schema.names())));
+    for (index, (step, before)) in case.steps.iter().zip(definitions(case)).enumerate() {
+        edits.extend(in_table_order(case, index, &before.schema.names()));
+        let Some(table) = step.action.parts().definition else { continue };
+        let edit = |change: &dyn Fn(&mut Definition)| {
+            edited(case, |case| case.steps[index].action.parts_mut().definition.into_iter().for_each(change))
+        };
+        edits.extend(table.properties.keys().map(|key| edit(&|table| drop(table.properties.remove(key)))));
+        edits.extend(table.rules.keys().map(|name| edit(&|table| drop(table.rules.remove(name)))));
+        edits.extend((0..table.partition_by.len()).map(|place| edit(&|table| drop(table.partition_by.remove(place)))));
+        edits.extend((0..table.cluster_by.len()).map(|place| edit(&|table| drop(table.cluster_by.remove(place)))));
+        edits.extend(
+            (0..table.schema.fields.len()).map(|place| edit(&|table| table.schema.fields[place].nullable = true)),
+        );
+    }
     edits.retain(|edit| edit != case);
     edits
 }
 
 /// Puts the columns of a step's rows in the table's order, which an INSERT then need not name.
 fn in_table_order(case: &Case, index: usize, table: &[String]) -> Option<Case> {
+    case.steps[index].action.parts().values?.columns.as_ref()?;
     let mut case = case.clone();
     let is_merge = matches!(case.steps[index].action, Action::Write(Operation::Merge { .. }));
     let values = case.steps[index].action.parts_mut().values?;
@@ -104,38 +146,40 @@ fn in_table_order(case: &Case, index: usize, table: &[String]) -> Option<Case> {
 /// Makes a column an INT, or else the commoner type of its family.
 pub(super) fn simplify_types(case: &Case, _: FloatOrder) -> Vec<Case> {
     let mut edits = Vec::new();
-    let fields = definition(case).schema.fields;
-    for field in fields.iter().filter(|field| field.data_type != DataType::Integer) {
+    let fields = all_fields(case);
+    for field in fields.iter().filter(|field| field.data_type != DataType::Integer && field.data_type.is_primitive()) {
         // Columns of one type may be compared with each other, so first try them all at once.
-        let alike: Vec<usize> = (0..fields.len()).filter(|place| fields[*place].data_type == field.data_type).collect();
-        let alone: Vec<usize> = alike.iter().copied().filter(|place| fields[*place].name == field.name).collect();
-        for places in [alike, alone] {
-            let retyped = |to: DataType, convert: &dyn Fn(&Value) -> Option<Value>| {
-                edited(case, |case| {
-                    let names: Vec<&str> = places.iter().map(|place| fields[*place].name.as_str()).collect();
-                    each_literal_of(case, &names, &mut |literal| {
-                        if let Some(converted) = convert(literal) {
-                            *literal = converted;
-                        }
-                    });
-                    redefine(case, |table| {
-                        places.iter().for_each(|place| table.schema.fields[*place].data_type = to.clone())
-                    });
-                })
-            };
+        let alike: Vec<&str> =
+            fields.iter().filter(|each| each.data_type == field.data_type).map(|each| each.name.as_str()).collect();
+        let together = Some(alike).filter(|alike| alike.len() > 1 && alike[0] == field.name);
+        for names in together.into_iter().chain([vec![field.name.as_str()]]) {
             let typed = |literal: &Value| convert_literal(literal, &field.data_type).unwrap_or_else(|| literal.clone());
             let mut ranked = Vec::new();
-            let names: Vec<&str> = places.iter().map(|place| fields[*place].name.as_str()).collect();
             each_literal_of(&mut case.clone(), &names, &mut |literal| ranked.push(typed(literal)));
             ranked.retain(|value| !value.is_null());
             ranked.sort();
             ranked.dedup();
             let rank = |literal: &Value| ranked.binary_search(&typed(literal)).ok().map(|rank| Value::Int(rank as i64));
-            edits.push(retyped(DataType::Integer, &rank));
-            edits.extend(commoner(&field.data_type).into_iter().map(|to| retyped(to, &commoner_literal)));
+            edits.push(retyped(case, &names, &DataType::Integer, &rank));
+            edits.extend(commoner(&field.data_type).iter().map(|to| retyped(case, &names, to, &commoner_literal)));
         }
     }
     edits
+}
+
+fn retyped(case: &Case, names: &[&str], to: &DataType, convert: &dyn Fn(&Value) -> Option<Value>) -> Case {
+    edited(case, |case| {
+        each_literal_of(case, names, &mut |literal| *literal = convert(literal).unwrap_or_else(|| literal.clone()));
+        each_cell_of(case, names, &mut |cell| {
+            if let Expr::Cast(_, declared) = cell {
+                declared.clone_from(to);
+            }
+        });
+        let declared = case.steps.iter_mut().flat_map(|step| fields_of(&mut step.action));
+        declared
+            .filter(|field| names.iter().any(|name| same_name(name, &field.name)))
+            .for_each(|field| field.data_type = to.clone());
+    })
 }
 
 fn commoner(data_type: &DataType) -> Vec<DataType> {
@@ -156,48 +200,5 @@ fn commoner_literal(literal: &Value) -> Option<Value> {
         Value::Float(number) => Some(Value::Double((*number).into())),
         Value::TimestampNtz(micros) => Some(Value::Timestamp(*micros)),
         _ => None,
-    }
-}
-
-pub(super) fn rename(case: &Case, _: FloatOrder) -> Vec<Case> {
-    let names = all_names(case);
-    let free = PLAIN_NAMES.into_iter().find(|plain| !names.iter().any(|name| same_name(name, plain)));
-    let Some(plain) = free else { return Vec::new() };
-    let is_plainer = |name: &&String| PLAIN_NAMES.iter().take_while(|each| **each != plain).all(|each| each != name);
-    names.iter().filter(is_plainer).map(|old| edited(case, |case| rename_column(case, old, plain))).collect()
-}
-
-fn rename_column(case: &mut Case, old: &str, new: &str) {
-    let rename = |name: &mut String| {
-        if same_name(name, old) {
-            new.clone_into(name);
-        }
-    };
-    for step in &mut case.steps {
-        let parts = step.action.parts_mut();
-        if let Some(definition) = parts.definition {
-            definition
-                .schema
-                .fields
-                .iter_mut()
-                .map(|field| &mut field.name)
-                .chain(&mut definition.partition_by)
-                .for_each(rename);
-        }
-        parts
-            .values
-            .and_then(|values| values.columns.as_mut())
-            .into_iter()
-            .chain(parts.names)
-            .flatten()
-            .for_each(rename);
-        parts.assignments.into_iter().flatten().for_each(|assignment| rename(&mut assignment.column));
-        for expr in step.action.parts_mut().expressions() {
-            expr.rewrite(&mut |node| {
-                if let Expr::Column(column) = node {
-                    rename(&mut column.name);
-                }
-            });
-        }
     }
 }

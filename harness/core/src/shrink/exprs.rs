@@ -1,6 +1,6 @@
 //! Edits that make one expression smaller.
 
-use deltacheck_model::{BinaryOp, Expr, FloatOrder, Value};
+use deltacheck_model::{BinaryOp, Expr, FloatOrder, Shape, Value};
 
 use super::edited;
 use crate::case::Case;
@@ -20,7 +20,10 @@ pub(super) fn simplify(case: &Case, _: FloatOrder) -> Vec<Case> {
 
 /// Edits of the node itself, then of each operand. The model throws out those that are of the wrong type.
 fn smaller(expr: &Expr) -> Vec<Expr> {
-    let mut edits: Vec<Expr> = expr.operands().into_iter().cloned().collect();
+    // A part in the place of a nested value would change the type of its column.
+    let is_nested = matches!(expr, Expr::Construct(..));
+    let mut edits: Vec<Expr> =
+        if is_nested { vec![Expr::NULL] } else { expr.operands().into_iter().cloned().collect() };
     let compare = |left: &Expr, op: BinaryOp, right: &Expr| Expr::binary(left.clone(), op, right.clone());
     match expr {
         Expr::In { operand, list, negated } => {
@@ -43,13 +46,19 @@ fn smaller(expr: &Expr) -> Vec<Expr> {
                 edits.extend(BinaryOp::COMPARISONS.map(|other| compare(right, other, left)));
             }
         }
+        Expr::Construct(shape @ (Shape::Array | Shape::Map), parts) => {
+            let width = if *shape == Shape::Map { 2 } else { 1 };
+            let without =
+                |place: usize| Expr::Construct(shape.clone(), [&parts[..place], &parts[place + width..]].concat());
+            edits.extend((0..parts.len()).step_by(width).map(without));
+        }
         Expr::Coalesce(items) => edits.extend(without_one(items).map(Expr::Coalesce)),
         Expr::Case { branches, otherwise } => {
             edits.extend(without_one(branches).map(|branches| Expr::Case { branches, otherwise: otherwise.clone() }));
         }
         _ => {}
     }
-    if !matches!(expr, Expr::Literal(_)) {
+    if !is_nested && !matches!(expr, Expr::Literal(_)) {
         edits.extend([Value::Boolean(true), Value::Boolean(false), Value::Int(0)].map(Expr::Literal));
     }
     for (place, operand) in expr.operands().into_iter().enumerate() {

@@ -2,6 +2,8 @@
 
 mod columns;
 mod exprs;
+mod names;
+mod nested;
 mod steps;
 mod values;
 
@@ -21,17 +23,19 @@ const MOST_RUNS: usize = 3000;
 /// Lists cases that are one edit simpler, the boldest edits first.
 type Pass = fn(&Case, FloatOrder) -> Vec<Case>;
 
-const PASSES: [Pass; 10] = [
+const PASSES: [Pass; 12] = [
+    steps::shorten_series,
     steps::drop_steps,
     steps::replace_history,
     steps::drop_options,
     columns::drop_columns,
     steps::drop_rows,
+    nested::simplify,
     exprs::simplify,
     columns::simplify_definition,
     columns::simplify_types,
     values::simplify,
-    columns::rename,
+    names::rename,
 ];
 
 pub(crate) struct Shrinker<'a> {

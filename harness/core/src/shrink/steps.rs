@@ -1,17 +1,67 @@
 //! Edits that drop steps, rows, clauses and options.
 
-use deltacheck_model::{Action, Expr, FloatOrder, History, Operation, Step, Then, Values, When};
+use std::ops::Range;
+
+use deltacheck_model::{
+    Action, Alter, Expr, FloatOrder, History, Operation, Row, Staging, Step, Then, Values, VersionRef, When,
+};
 
 use super::{chunks, edited};
 use crate::case::Case;
+
+/// The most rows that are spelled out to stand for a history.
+const FEW_ROWS: usize = 50;
 
 /// Never the last step, which fails. A case that loses its CREATE is ill-formed, and is thrown out without a run.
 pub(super) fn drop_steps(case: &Case, _: FloatOrder) -> Vec<Case> {
     let before_last = case.steps.len().saturating_sub(1);
     let runs = chunks(before_last.saturating_sub(1)).map(|run| run.start + 1..run.end + 1);
-    runs.chain(std::iter::once(0..before_last.min(1)))
-        .map(|run| edited(case, |case| drop(case.steps.drain(run))))
-        .collect()
+    runs.chain(std::iter::once(0..before_last.min(1))).map(|run| edited(case, |case| drop_run(case, run))).collect()
+}
+
+/// What pointed at one of the steps points at the one before them.
+fn drop_run(case: &mut Case, run: Range<usize>) {
+    let before = run.start.checked_sub(1);
+    let gone: Vec<String> = case.steps.drain(run).filter_map(|step| step.label).collect();
+    let Some((before, first)) = before.zip(gone.first()) else { return };
+    let heir = case.steps[before].label.get_or_insert_with(|| first.clone()).clone();
+    for version in case.steps.iter_mut().flat_map(|step| step.action.parts_mut().versions) {
+        if let VersionRef::Step(label) | VersionRef::TimeOfStep(label) | VersionRef::TimeBeforeStep(label) = version
+            && gone.contains(label)
+        {
+            label.clone_from(&heir);
+        }
+    }
+}
+
+/// To a few rows, to half, or to just past a power of two. A short series becomes a list.
+pub(super) fn shorten_series(case: &Case, _: FloatOrder) -> Vec<Case> {
+    let mut edits = Vec::new();
+    for (index, step) in case.steps.iter().enumerate() {
+        let Some((values, count)) = step.action.parts().values.and_then(|values| Some((values, values.series?))) else {
+            continue;
+        };
+        let past_power = (1 << count.saturating_sub(2).max(1).ilog2()) + 1;
+        let shorter = [3, count / 2, past_power].into_iter().filter(|shorter| *shorter < count && count > 3);
+        let shorter = shorter.map(|count| Values { series: Some(count), ..values.clone() });
+        let cell = |id: u32, cell: &Expr| {
+            let mut cell = cell.clone();
+            cell.rewrite(&mut |node| {
+                if matches!(node, Expr::Column(_)) {
+                    *node = Expr::Literal(deltacheck_model::Value::Int(id.into()));
+                }
+            });
+            cell
+        };
+        let rows = (0..count.min(3)).map(|id| values.rows.iter().flatten().map(|each| cell(id, each)).collect());
+        let listed = (count <= 3).then(|| Values { rows: rows.collect(), series: None, ..values.clone() });
+        edits.extend(shorter.chain(listed).map(|new| {
+            edited(case, |case| {
+                case.steps[index].action.parts_mut().values.into_iter().for_each(|own| *own = new.clone())
+            })
+        }));
+    }
+    edits
 }
 
 /// Puts one INSERT in the place of the steps that led to some rows, or of a step that brought rows.
@@ -27,10 +77,24 @@ pub(super) fn replace_history(case: &Case, order: FloatOrder) -> Vec<Case> {
         if let Some(values) = step.action.parts().values.filter(|_| !is_append) {
             edits.push(edited(case, |case| case.steps[index].action = append(values.clone())));
         }
-        if let Some(latest) = history.latest().filter(|_| index > 1 || !is_append) {
-            let rows = history.table(latest).rows.iter().map(|row| row.iter().cloned().map(Expr::Literal).collect());
-            let insert =
-                Step { action: append(Values { columns: None, rows: rows.collect() }), writer: None, ..step.clone() };
+        if let Some(table) = history.current().filter(|table| table.rows.len() <= FEW_ROWS && (index > 1 || !is_append))
+        {
+            let fields = &table.definition.schema.fields;
+            let spell = |row: &Row| {
+                row.iter().zip(fields).map(|(value, field)| Expr::of_value(value, &field.data_type)).collect()
+            };
+            let values = Values { rows: table.rows.iter().map(spell).collect(), ..Values::default() };
+            let insert = Step { action: append(values), writer: None, ..step.clone() };
+            // The table is made as it has become, but for its constraints.
+            let definition =
+                deltacheck_model::Definition { constraints: Default::default(), ..table.definition.clone() };
+            if case.steps[0].action.parts().definition != Some(&definition)
+                || matches!(case.steps[0].action, Action::Stage(_))
+            {
+                let create = Action::Write(Operation::Create(definition)).into();
+                edits.push(edited(case, |case| drop(case.steps.splice(0..=index, [create, insert]))));
+                continue;
+            }
             edits.push(edited(case, |case| drop(case.steps.splice(1..=index, [insert]))));
         }
     }
@@ -41,7 +105,8 @@ pub(super) fn replace_history(case: &Case, order: FloatOrder) -> Vec<Case> {
 pub(super) fn drop_rows(case: &Case, _: FloatOrder) -> Vec<Case> {
     let mut edits = Vec::new();
     for (index, step) in case.steps.iter().enumerate() {
-        let count = step.action.parts().values.map_or(0, |values| values.rows.len());
+        let count =
+            step.action.parts().values.filter(|values| values.series.is_none()).map_or(0, |values| values.rows.len());
         edits.extend(chunks(count).map(|run| {
             edited(case, |case| drop(case.steps[index].action.parts_mut().values.map(|values| values.rows.drain(run))))
         }));
@@ -96,16 +161,39 @@ fn plainer_steps(step: &Step) -> Vec<Step> {
             action.parts_mut().names.filter(|names| may_be_empty || names.len() > 1).map(|names| names.remove(place));
         });
     }
-    for option in 0..4 {
-        edit(&|action| match (action, option) {
-            (Action::Select(query), 0) => query.columns = None,
-            (Action::Select(query), 1) => query.version = None,
-            (Action::Write(Operation::Vacuum(vacuum)), 0) => vacuum.lite = false,
-            (Action::Write(Operation::Vacuum(vacuum)), 1) => vacuum.dry_run = false,
-            (Action::Write(Operation::Vacuum(vacuum)), 2) => vacuum.retain_hours = None,
-            (Action::Write(Operation::Vacuum(vacuum)), 3) => vacuum.unchecked = false,
-            _ => {}
+    for place in 0..parts.versions.len() {
+        edit(&|action| {
+            let version = action.parts_mut().versions.remove(place);
+            *version = version.label().map_or(version.clone(), |label| VersionRef::Step(label.clone()));
         });
     }
+    for option in 0..OPTIONS.max(parts.versions.len() + 4) {
+        edit(&|action| drop_option(action, option));
+    }
     steps
+}
+
+/// The most options that any step has, apart from the versions that a VACUUM keeps.
+const OPTIONS: usize = 8;
+
+fn drop_option(action: &mut Action, option: usize) {
+    match (action, option) {
+        (Action::Select(query), 0) => query.columns = None,
+        (Action::Select(query), 1) => query.version = None,
+        (Action::Changes(range), 0) => range.to = None,
+        (Action::Write(Operation::Vacuum(vacuum)), 0) => vacuum.lite = false,
+        (Action::Write(Operation::Vacuum(vacuum)), 1) => vacuum.dry_run = false,
+        (Action::Write(Operation::Vacuum(vacuum)), 2) => vacuum.retain_hours = None,
+        (Action::Write(Operation::Vacuum(vacuum)), 3) => vacuum.unchecked = false,
+        (Action::Write(Operation::Vacuum(vacuum)), _) if option - 4 < vacuum.keep.len() => {
+            drop(vacuum.keep.remove(option - 4))
+        }
+        (Action::Write(Operation::Alter(Alter::SetProperties(properties))), _) if properties.len() > 1 => {
+            properties.keys().nth(option).cloned().and_then(|key| properties.remove(&key));
+        }
+        (Action::Stage(Staging::AdvanceClock { hours }), 0) => *hours = (*hours).min(8 * 24),
+        (action, 0) => action.parts_mut().values.into_iter().for_each(|values| values.options.schema_mode = None),
+        (action, 1) => action.parts_mut().values.into_iter().for_each(|values| values.options.transaction = None),
+        _ => {}
+    }
 }

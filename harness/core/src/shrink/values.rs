@@ -1,9 +1,9 @@
 //! Edits that make literals plainer.
 
 use deltacheck_model::calendar::MICROS_PER_DAY;
-use deltacheck_model::{DataType, Decimal, Expr, FloatOrder, Value, same_name};
+use deltacheck_model::{DataType, Decimal, Expr, FloatOrder, Schema, Value, same_name};
 
-use super::columns::definition;
+use super::columns::{all_fields, each_cell_of};
 use super::edited;
 use crate::case::Case;
 
@@ -25,19 +25,18 @@ fn each_literal_in(case: &mut Case, visit: &mut dyn FnMut(&mut Value)) {
 
 /// The literals that go into the named columns, or that they are compared with.
 pub(super) fn each_literal_of(case: &mut Case, names: &[&str], visit: &mut dyn FnMut(&mut Value)) {
-    let table = definition(case).schema.names();
+    each_cell_of(case, names, &mut |cell| each_literal(cell, visit));
     let is_named = |name: &str| names.iter().any(|each| same_name(each, name));
     for step in &mut case.steps {
         let parts = step.action.parts_mut();
-        if let Some(values) = parts.values {
-            let columns = values.columns.as_ref().unwrap_or(&table);
-            let cells = values.rows.iter_mut().flat_map(|row| row.iter_mut().zip(columns));
-            cells.filter(|(_, name)| is_named(name)).for_each(|(cell, _)| each_literal(cell, visit));
-        }
+        let rules = parts.definition.into_iter().flat_map(|table| &mut table.rules);
+        let (own, others): (Vec<_>, Vec<_>) = rules.partition(|(name, _)| is_named(name));
+        own.into_iter().filter_map(|(_, rule)| rule.expr_mut()).for_each(|expr| each_literal(expr, visit));
+        let others = others.into_iter().filter_map(|(_, rule)| rule.expr_mut());
         for assignment in parts.assignments.into_iter().flatten().filter(|each| is_named(&each.column)) {
             each_literal(&mut assignment.value, visit);
         }
-        for predicate in parts.conditions.into_iter().chain(parts.filters.into_iter().flatten()) {
+        for predicate in parts.conditions.into_iter().chain(parts.filters.into_iter().flatten()).chain(others) {
             predicate.rewrite(&mut |node| {
                 if node
                     .operands()
@@ -57,7 +56,10 @@ pub(super) fn each_literal_of(case: &mut Case, names: &[&str], visit: &mut dyn F
 pub(super) fn simplify(case: &Case, _: FloatOrder) -> Vec<Case> {
     let mut literals = Vec::new();
     each_literal_in(&mut case.clone(), &mut |literal| literals.push(literal.clone()));
-    let types: Vec<DataType> = definition(case).schema.fields.into_iter().map(|field| field.data_type).collect();
+    let mut types: Vec<DataType> = Vec::new();
+    for leaf in Schema::new(all_fields(case)).types().filter(|each| each.is_primitive()) {
+        types.extend((!types.contains(leaf)).then(|| leaf.clone()));
+    }
     let replace = |chosen: &dyn Fn(usize) -> bool, new: &Value| {
         edited(case, |case| {
             let mut places = 0..;
@@ -103,6 +105,9 @@ fn plainer(value: &Value, types: &[DataType]) -> Vec<Value> {
     let Some(own) = value.literal_type().filter(|_| !value.is_null()) else {
         return types.iter().chain([&DataType::Boolean]).flat_map(plainest).collect();
     };
+    if own == DataType::Variant {
+        return Vec::new();
+    }
     let mut values: Vec<Value> = plainest(&own).into_iter().take_while(|plain| plain != value).collect();
     if !types.contains(&own) && !own.is_integer() && !own.is_decimal() {
         values.extend(types.iter().flat_map(plainest));

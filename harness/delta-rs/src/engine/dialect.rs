@@ -50,6 +50,10 @@ impl Dialect for DataFusion {
         }
     }
 
+    fn field(&self, parent: &str, name: &str) -> String {
+        format!("{parent}[{}]", self.literal(&Value::String(name.to_owned())))
+    }
+
     fn null_safe_equal(&self, left: &str, right: &str) -> String {
         format!("({left} IS NOT DISTINCT FROM {right})")
     }

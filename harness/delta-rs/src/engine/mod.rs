@@ -1,5 +1,6 @@
 //! The `deltalake` crate as an [`Engine`].
 
+mod alter;
 mod arrays;
 mod dialect;
 mod read;
@@ -11,13 +12,17 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use deltacheck_core::{Capability, Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
-use deltacheck_log::{LocalStorage, Storage};
-use deltacheck_model::{Request, Scan};
+use chrono::{DateTime, Utc};
+use deltacheck_core::{
+    Capability, Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading, Rows, Source,
+};
+use deltacheck_log::Storage;
+use deltacheck_log::scratch::{Scratch, ScratchFolder};
+use deltacheck_model::{ChangeRange, Request, Scan};
 use deltalake::datafusion::prelude::SessionContext;
 use deltalake::delta_datafusion::DeltaSessionContext;
 use deltalake::kernel::transaction::TransactionError;
-use deltalake::logstore::object_store::{ObjectStore, local::LocalFileSystem, memory::InMemory};
+use deltalake::logstore::object_store::{ObjectStore, local::LocalFileSystem};
 use deltalake::{DeltaResult, DeltaTable, DeltaTableBuilder, DeltaTableError};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
@@ -25,6 +30,26 @@ use url::Url;
 
 /// Of the `deltalake` crate, which the workspace pins.
 const VERSION: &str = "1.1.2";
+
+/// Its OPTIMIZE takes a list of comparisons, and its assignments are a map. The rest it has no API for, or refuses.
+const LACKING: [Capability; 16] = [
+    Capability::OptimizeAnyFilter,
+    Capability::RepeatedAssignment,
+    Capability::Stream,
+    Capability::RenameColumn,
+    Capability::DropColumn,
+    Capability::MoveColumn,
+    Capability::UnsetProperties,
+    Capability::TypeWidening,
+    Capability::MappedMaintenance,
+    Capability::DefaultColumns,
+    Capability::IdentityColumns,
+    Capability::RowTracking,
+    Capability::Clustering,
+    Capability::InCommitTimestamps,
+    Capability::ShallowClone,
+    Capability::DeepClone,
+];
 
 /// Where the tables of cases live.
 #[derive(Clone, Debug)]
@@ -49,7 +74,13 @@ struct Place {
     session: SessionContext,
     /// Builders never refresh a loaded table, so a handle is a writer with its own snapshot.
     writers: HashMap<String, DeltaTable>,
-    folder: Option<TempDir>,
+    files: Arc<dyn Scratch>,
+    /// Deleted with the place.
+    _folder: Option<TempDir>,
+}
+
+fn instant(millis: i64) -> DeltaResult<DateTime<Utc>> {
+    DateTime::from_timestamp_millis(millis).ok_or_else(|| types::foreign(millis))
 }
 
 fn environment(cause: impl ToString) -> EngineError {
@@ -66,28 +97,27 @@ impl DeltaRs {
 
 impl Place {
     fn new(store: &Store) -> Result<Self, EngineError> {
-        let (url, objects, folder): (_, Arc<dyn ObjectStore>, _) = match store {
-            Store::Memory => (Url::parse("memory:///t/").map_err(environment)?, Arc::new(InMemory::new()), None),
-            Store::Folder(parent) => {
-                let failed = |cause: std::io::Error| {
-                    environment(format!("no folder for a table in {}: {cause}", parent.display()))
-                };
-                let folder = TempDir::with_prefix_in("table-", parent).map_err(failed)?;
-                let url = Url::from_directory_path(folder.path().canonicalize().map_err(failed)?);
-                (
-                    url.map_err(|()| environment("the folder has no URL"))?,
-                    Arc::new(LocalFileSystem::new()),
-                    Some(folder),
-                )
-            }
+        let Store::Folder(parent) = store else {
+            let url = Url::parse("memory:///t/").map_err(environment)?;
+            let memory = Arc::new(storage::Memory::new(url.clone()));
+            return Self::at(url, memory.clone(), memory);
         };
-        Self::at(url, objects, folder)
+        let failed =
+            |cause: std::io::Error| environment(format!("no folder for a table in {}: {cause}", parent.display()));
+        let folder = TempDir::with_prefix_in("table-", parent).map_err(failed)?;
+        let place = Self::in_folder(&folder.path().canonicalize().map_err(failed)?)?;
+        Ok(Self { _folder: Some(folder), ..place })
     }
 
-    fn at(url: Url, objects: Arc<dyn ObjectStore>, folder: Option<TempDir>) -> Result<Self, EngineError> {
+    fn in_folder(folder: &Path) -> Result<Self, EngineError> {
+        let url = Url::from_directory_path(folder).map_err(|()| environment("the folder has no URL"))?;
+        Self::at(url, Arc::new(LocalFileSystem::new()), Arc::new(ScratchFolder::new(folder).map_err(environment)?))
+    }
+
+    fn at(url: Url, objects: Arc<dyn ObjectStore>, files: Arc<dyn Scratch>) -> Result<Self, EngineError> {
         let overrides = HashMap::from([("datafusion.execution.target_partitions".to_owned(), "1".to_owned())]);
         let session = DeltaSessionContext::new_with_session_overrides(&overrides).map_err(environment)?.into_inner();
-        Ok(Self { url, objects, session, writers: HashMap::new(), folder })
+        Ok(Self { url, objects, session, writers: HashMap::new(), files, _folder: None })
     }
 
     fn builder(&self) -> DeltaResult<DeltaTableBuilder> {
@@ -98,6 +128,7 @@ impl Place {
         match source {
             Source::Writer(writer) => self.writers.get(writer).cloned().ok_or(DeltaTableError::NotInitialized),
             Source::Version(version) => self.builder()?.with_version(version).load().await,
+            Source::Time(millis) => self.builder()?.with_timestamp(instant(millis)?).load().await,
             _ => self.builder()?.load().await,
         }
     }
@@ -105,10 +136,8 @@ impl Place {
 
 impl Engine for DeltaRs {
     fn info(&self) -> EngineInfo {
-        // Its OPTIMIZE takes a list of comparisons, and its assignments are a map.
-        let lacking = [Capability::OptimizeAnyFilter, Capability::RepeatedAssignment];
         let mut info = EngineInfo::able_to_do_all("delta-rs", VERSION);
-        info.capabilities.retain(|capability| !lacking.contains(capability));
+        info.capabilities.retain(|capability| !LACKING.contains(capability));
         info
     }
 
@@ -118,8 +147,7 @@ impl Engine for DeltaRs {
     }
 
     fn attach(&mut self, folder: &Path) -> Result<(), EngineError> {
-        let url = Url::from_directory_path(folder).map_err(|()| environment("the folder has no URL"))?;
-        self.place = Place::at(url, Arc::new(LocalFileSystem::new()), None)?;
+        self.place = Place::in_folder(folder)?;
         Ok(())
     }
 
@@ -129,10 +157,10 @@ impl Engine for DeltaRs {
         Ok(())
     }
 
-    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError> {
+    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<Metrics, EngineError> {
         let written = self.runtime.block_on(async {
             let table = match request {
-                Request::Create(_) => self.place.builder()?.build()?,
+                Request::Create(_) | Request::Convert { .. } => self.place.builder()?.build()?,
                 _ => self.place.load(writer.map_or(Source::Latest, Source::Writer)).await?,
             };
             write::write(&self.place.session, table, request).await
@@ -141,9 +169,9 @@ impl Engine for DeltaRs {
             // Lets the tasks that it abandoned wind down, so that a panic in one is put down to this step.
             drop(self.runtime.block_on(self.runtime.spawn(tokio::task::yield_now())));
         }
-        let table = written.map_err(classify)?;
+        let (table, metrics) = written.map_err(classify)?;
         self.place.writers.extend(writer.map(|writer| (writer.to_owned(), table)));
-        Ok(())
+        Ok(metrics)
     }
 
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
@@ -152,11 +180,20 @@ impl Engine for DeltaRs {
     }
 
     fn files(&self) -> Option<Arc<dyn Storage>> {
-        let Place { url, objects, folder, .. } = &self.place;
-        Some(match folder {
-            Some(folder) => Arc::new(LocalStorage::new(folder.path()).ok()?),
-            None => Arc::new(storage::InMemoryFiles { root: url.clone(), objects: objects.clone() }),
-        })
+        Some(self.place.files.clone())
+    }
+
+    fn scratch(&self) -> Option<Arc<dyn Scratch>> {
+        Some(self.place.files.clone())
+    }
+
+    fn changes(&mut self, range: &ChangeRange) -> Result<Rows, EngineError> {
+        let rows = async { read::changes(&self.place.session, self.place.load(Source::Latest).await?, range).await };
+        self.runtime.block_on(rows).map_err(classify)
+    }
+
+    fn history(&mut self) -> Result<Vec<Commit>, EngineError> {
+        self.runtime.block_on(async { read::history(&self.place.load(Source::Latest).await?).await }).map_err(classify)
     }
 }
 

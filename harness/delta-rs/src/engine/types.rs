@@ -1,47 +1,36 @@
-//! The model's types as delta-rs names them, and back.
+//! The model's types and columns as delta-rs has them, and back. Both speak the protocol's JSON.
 
-use deltacheck_model::{DataType, Field, Schema};
-use deltalake::kernel::{DataType as Delta, PrimitiveType, StructField, StructType};
+use deltacheck_log::Column;
+use deltacheck_log::formats::{parse_schema, schema_string};
+use deltacheck_model::{ColumnRule, Field, Schema};
+use deltalake::kernel::{StructField, StructType};
 use deltalake::{DeltaResult, DeltaTableError};
+use serde_json::json;
 
-fn plain_types() -> [(DataType, Delta); 12] {
-    [
-        (DataType::Boolean, Delta::BOOLEAN),
-        (DataType::Byte, Delta::BYTE),
-        (DataType::Short, Delta::SHORT),
-        (DataType::Integer, Delta::INTEGER),
-        (DataType::Long, Delta::LONG),
-        (DataType::Float, Delta::FLOAT),
-        (DataType::Double, Delta::DOUBLE),
-        (DataType::String, Delta::STRING),
-        (DataType::Binary, Delta::BINARY),
-        (DataType::Date, Delta::DATE),
-        (DataType::Timestamp, Delta::TIMESTAMP),
-        (DataType::TimestampNtz, Delta::TIMESTAMP_NTZ),
-    ]
-}
+use super::dialect::sql;
 
 pub(super) fn foreign(what: impl std::fmt::Debug) -> DeltaTableError {
     DeltaTableError::Generic(format!("the adapter has no mapping for {what:?}"))
 }
 
-pub(super) fn to_delta(field: &Field) -> DeltaResult<StructField> {
-    let data_type = match &field.data_type {
-        DataType::Decimal { precision, scale } => Delta::decimal(*precision, *scale)?,
-        ours => plain_types().into_iter().find(|pair| pair.0 == *ours).ok_or_else(|| foreign(ours))?.1,
+pub(super) fn to_delta(field: &Field, rule: Option<&ColumnRule>) -> DeltaResult<StructField> {
+    let column = match (Column::from(field), rule) {
+        (column, None) => column,
+        (column, Some(ColumnRule::Generated(expr))) => column.with_metadata("delta.generationExpression", sql(expr)),
+        (column, Some(ColumnRule::Invariant(check))) => {
+            column.with_metadata("delta.invariants", json!({"expression": {"expression": sql(check)}}).to_string())
+        }
+        (_, Some(other)) => return Err(foreign(other)),
     };
-    Ok(StructField::new(&field.name, data_type, field.nullable))
+    let mut schema: serde_json::Value = serde_json::from_str(&schema_string(&[column]))?;
+    Ok(serde_json::from_value(schema["fields"][0].take())?)
+}
+
+pub(super) fn to_fields(fields: &[Field]) -> DeltaResult<Vec<StructField>> {
+    fields.iter().map(|field| to_delta(field, None)).collect()
 }
 
 pub(super) fn from_delta(schema: &StructType) -> DeltaResult<Schema> {
-    let field = |field: &StructField| {
-        let data_type = match field.data_type() {
-            Delta::Primitive(PrimitiveType::Decimal(size)) => {
-                DataType::Decimal { precision: size.precision(), scale: size.scale() }
-            }
-            theirs => plain_types().into_iter().find(|pair| pair.1 == *theirs).ok_or_else(|| foreign(theirs))?.0,
-        };
-        Ok(Field { name: field.name().clone(), data_type, nullable: field.is_nullable() })
-    };
-    schema.fields().map(field).collect::<DeltaResult<_>>().map(Schema::new)
+    let columns = parse_schema(&serde_json::to_string(schema)?, "the schema").map_err(foreign)?;
+    Ok(Schema::new(columns.iter().map(Column::field).collect()))
 }

@@ -3,78 +3,137 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use deltacheck_model::{Assignment, Batch, BinaryOp, Clause, Definition, Expr, Request, Side, Then, Vacuum, When};
+use deltacheck_core::Metrics;
+use deltacheck_model::{
+    Assignment, Batch, BinaryOp, Clause, Expr, Request, SchemaMode, Side, Then, Vacuum, VersionRef, When,
+};
 use deltalake::datafusion::common::Column;
 use deltalake::datafusion::prelude::SessionContext;
+use deltalake::kernel::Transaction;
+use deltalake::kernel::transaction::CommitProperties;
 use deltalake::operations::merge::MergeBuilder;
 use deltalake::operations::optimize::OptimizeType;
 use deltalake::operations::vacuum::VacuumMode;
+use deltalake::operations::write::SchemaMode as Mode;
 use deltalake::protocol::SaveMode;
 use deltalake::{DeltaResult, DeltaTable, FilterOp, FilterValue, checkpoints};
 
+use super::alter::{alter, convert, create};
 use super::arrays::to_arrow;
 use super::dialect::{sql, text};
-use super::types::{foreign, to_delta};
+use super::instant;
+use super::types::foreign;
 
-/// Returns the table as the operation left it.
-pub(super) async fn write(session: &SessionContext, table: DeltaTable, request: &Request) -> DeltaResult<DeltaTable> {
+/// The table as an operation left it, and what the operation reports.
+type Written = DeltaResult<(DeltaTable, Metrics)>;
+
+fn count(number: impl TryInto<u64>) -> Option<u64> {
+    number.try_into().ok()
+}
+
+fn of_files(added: impl TryInto<u64>, removed: impl TryInto<u64>) -> Metrics {
+    Metrics { files_added: count(added), files_removed: count(removed), ..Metrics::default() }
+}
+
+pub(super) async fn write(session: &SessionContext, table: DeltaTable, request: &Request) -> Written {
     let state = Arc::new(session.state());
+    // The crate records a transaction, and leaves it to its caller to skip one that is there.
+    if let Some(own) = request.rows().and_then(|rows| rows.options.transaction.as_ref())
+        && table.snapshot()?.transaction_version(&*table.log_store(), &own.app_id).await? >= Some(own.version)
+    {
+        return Ok((table, Metrics::default()));
+    }
     let insert = |table: DeltaTable, rows: &Batch, mode: SaveMode| -> DeltaResult<_> {
-        Ok(table.write([to_arrow(rows)?]).with_save_mode(mode).with_session_state(state.clone()))
+        let write = table.write([to_arrow(rows)?]).with_save_mode(mode).with_session_state(state.clone());
+        let write = write.with_commit_properties(commit_properties(rows));
+        let modes =
+            rows.options.schema_mode.map(|mode| if mode == SchemaMode::Merge { Mode::Merge } else { Mode::Overwrite });
+        Ok(modes.into_iter().fold(write, |write, mode| write.with_schema_mode(mode)))
     };
-    match request {
-        Request::Create(definition) => create(table, definition).await,
-        Request::Append(rows) => insert(table, rows, SaveMode::Append)?.await,
-        Request::Overwrite(rows) => insert(table, rows, SaveMode::Overwrite)?.await,
+    let table = match request {
+        Request::Create(definition) => create(table, definition).await?,
+        Request::Convert { partition_by } => convert(table, partition_by).await?,
+        Request::Alter(change) => alter(session, table, change).await?,
+        Request::Append(rows) => insert(table, rows, SaveMode::Append)?.await?,
+        Request::Overwrite(rows) => insert(table, rows, SaveMode::Overwrite)?.await?,
         Request::ReplaceWhere { predicate, rows } => {
-            insert(table, rows, SaveMode::Overwrite)?.with_replace_where(sql(predicate)).await
+            insert(table, rows, SaveMode::Overwrite)?.with_replace_where(sql(predicate)).await?
         }
         Request::Delete { predicate } => {
             let delete = table.delete().with_session_state(state);
-            Ok(predicate.iter().fold(delete, |delete, predicate| delete.with_predicate(sql(predicate))).await?.0)
+            let (table, own) =
+                predicate.iter().fold(delete, |delete, predicate| delete.with_predicate(sql(predicate))).await?;
+            let rows_deleted = own.num_deleted_rows.and_then(count);
+            return Ok((table, Metrics { rows_deleted, ..of_files(own.num_added_files, own.num_removed_files) }));
         }
         Request::Update { assignments, predicate } => {
             let update = table.update().with_session_state(state);
             let update =
                 assignments.iter().fold(update, |update, each| update.with_update(column(each), sql(&each.value)));
-            Ok(predicate.iter().fold(update, |update, predicate| update.with_predicate(sql(predicate))).await?.0)
+            let (table, own) =
+                predicate.iter().fold(update, |update, predicate| update.with_predicate(sql(predicate))).await?;
+            let rows_updated = count(own.num_updated_rows);
+            return Ok((table, Metrics { rows_updated, ..of_files(own.num_added_files, own.num_removed_files) }));
         }
-        Request::Merge { source, on, clauses } => {
-            let from_source =
-                |name: &String| Assignment { column: name.clone(), value: Expr::column(Some(Side::Source), name) };
-            let all: Vec<Assignment> =
-                table.snapshot()?.schema().fields().map(|field| from_source(field.name())).collect();
-            let merge = table.merge(session.read_batch(to_arrow(source)?)?, sql(on));
-            let merge = merge.with_target_alias("t").with_source_alias("s").with_session_state(state);
-            Ok(clauses.iter().try_fold(merge, |merge, clause| add_clause(merge, clause, &all))?.await?.0)
-        }
+        Request::Merge { source, on, clauses } => return merge(session, table, source, on, clauses).await,
         Request::Optimize { predicate, z_order } => {
             let mut terms = Vec::new();
             predicate.iter().try_for_each(|predicate| partition_terms(predicate, &mut terms))?;
             let filters: Vec<_> = terms.iter().map(Term::as_filter).collect();
             let kind = if z_order.is_empty() { OptimizeType::Compact } else { OptimizeType::ZOrder(z_order.clone()) };
-            Ok(table.optimize().with_type(kind).with_filters(&filters).with_session_state(state).await?.0)
+            let (table, own) =
+                table.optimize().with_type(kind).with_filters(&filters).with_session_state(state).await?;
+            return Ok((table, of_files(own.num_files_added, own.num_files_removed)));
         }
-        Request::Vacuum(options) => vacuum(table, options).await,
-        Request::Checkpoint => checkpoints::create_checkpoint(&table, None).await.map(|()| table),
-        other => Err(foreign(other.name())),
-    }
+        Request::Restore(to) => {
+            let (table, own) = match to {
+                VersionRef::Time(millis) => table.restore().with_datetime_to_restore(instant(*millis)?).await?,
+                _ => table.restore().with_version_to_restore(number(to)?).await?,
+            };
+            return Ok((table, of_files(own.num_restored_file, own.num_removed_file)));
+        }
+        Request::Vacuum(options) => vacuum(table, options).await?,
+        Request::Checkpoint => checkpoints::create_checkpoint(&table, None).await.map(|()| table)?,
+        Request::CleanLog => checkpoints::cleanup_metadata(&table, None).await.map(|_| table)?,
+        other => return Err(foreign(other.name())),
+    };
+    Ok((table, Metrics::default()))
+}
+
+fn number(version: &VersionRef) -> DeltaResult<u64> {
+    if let VersionRef::Number(number) = version { Ok(*number) } else { Err(foreign(version)) }
+}
+
+fn commit_properties(rows: &Batch) -> CommitProperties {
+    let transactions = rows.options.transaction.iter().map(|own| Transaction::new(&own.app_id, own.version));
+    CommitProperties::default().with_application_transactions(transactions.collect())
+}
+
+async fn merge(session: &SessionContext, table: DeltaTable, source: &Batch, on: &Expr, clauses: &[Clause]) -> Written {
+    let evolves = source.options.schema_mode.is_some();
+    let own = table.snapshot()?.schema().fields().map(|field| field.name().clone()).collect();
+    let from_source = |column: String| Assignment { value: Expr::column(Some(Side::Source), &column), column };
+    let all: Vec<Assignment> = if evolves { source.schema.names() } else { own }.into_iter().map(from_source).collect();
+    let merge = table
+        .merge(session.read_batch(to_arrow(source)?)?, sql(on))
+        .with_target_alias("t")
+        .with_source_alias("s")
+        .with_merge_schema(evolves)
+        .with_commit_properties(commit_properties(source))
+        .with_session_state(Arc::new(session.state()));
+    let (table, own) = clauses.iter().try_fold(merge, |merge, clause| add_clause(merge, clause, &all))?.await?;
+    let metrics = Metrics {
+        rows_inserted: count(own.num_target_rows_inserted),
+        rows_updated: count(own.num_target_rows_updated),
+        rows_deleted: count(own.num_target_rows_deleted),
+        ..of_files(own.num_target_files_added, own.num_target_files_removed)
+    };
+    Ok((table, metrics))
 }
 
 /// A name given as text would be parsed, and could then hold a qualifier.
 fn column(assignment: &Assignment) -> Column {
     Column::new_unqualified(&assignment.column)
-}
-
-async fn create(table: DeltaTable, definition: &Definition) -> DeltaResult<DeltaTable> {
-    table
-        .create()
-        .with_columns(definition.schema.fields.iter().map(to_delta).collect::<DeltaResult<Vec<_>>>()?)
-        .with_partition_columns(&definition.partition_by)
-        .with_configuration(definition.properties.iter().map(|(key, value)| (key, Some(value))))
-        // Otherwise it takes no property of the user's own.
-        .with_raise_if_key_not_exists(false)
-        .await
 }
 
 fn add_clause(merge: MergeBuilder, clause: &Clause, all: &[Assignment]) -> DeltaResult<MergeBuilder> {
@@ -152,6 +211,8 @@ async fn vacuum(table: DeltaTable, options: &Vacuum) -> DeltaResult<DeltaTable> 
         .with_mode(if options.lite { VacuumMode::Lite } else { VacuumMode::Full })
         .with_enforce_retention_duration(!options.unchecked)
         .with_dry_run(options.dry_run);
+    let keep = options.keep.iter().map(number).collect::<DeltaResult<Vec<_>>>()?;
+    let vacuum = if keep.is_empty() { vacuum } else { vacuum.with_keep_versions(&keep) };
     let retention = options.retain_hours.map(|hours| chrono::Duration::hours(hours.into()));
     Ok(retention.into_iter().fold(vacuum, |vacuum, retention| vacuum.with_retention_period(retention)).await?.0)
 }

@@ -4,6 +4,7 @@ use super::cast::is_castable;
 use super::coerce::{Purpose, common_type, decimal_result, spell_as_double, unify};
 use super::evaluate::Plan;
 use crate::expr::{BinaryOp, Column, Expr, Side};
+use crate::nested::place_of;
 use crate::types::{DataType, Schema};
 use crate::value::Value;
 
@@ -74,6 +75,9 @@ impl<'a> Scope<'a> {
         if let Expr::Column(column) = expr {
             return self.column(column);
         }
+        if let Expr::Field(operand, name) = expr {
+            return field(self.bind(operand)?, name);
+        }
         let mut operands = expr.operands().into_iter().map(|inner| self.bind(inner)).collect::<Result<Vec<_>, _>>()?;
         let data_type = settle_types(expr, &mut operands)?;
         let mut resolved = expr.clone();
@@ -102,6 +106,19 @@ impl<'a> Scope<'a> {
     }
 }
 
+fn field(operand: Bound, name: &str) -> Result<Bound, BindError> {
+    let DataType::Struct(fields) = &operand.data_type else {
+        return Err(BindError::Unspecified(format!("SQL dialects differ on a field of {}", operand.data_type)));
+    };
+    let place =
+        place_of(fields, name).ok_or_else(|| BindError::Invalid(format!("{} has no field {name}", operand.expr)))?;
+    Ok(Bound {
+        expr: Expr::Field(Box::new(operand.expr), fields[place].name.clone()),
+        plan: Plan::Field(Box::new(operand.plan), place),
+        data_type: fields[place].data_type.clone(),
+    })
+}
+
 /// Coerces the operands of a node, and returns the node's type.
 fn settle_types(node: &Expr, operands: &mut [Bound]) -> Result<DataType, BindError> {
     let unspecified = || BindError::Unspecified(format!("SQL dialects differ on {node}"));
@@ -117,7 +134,8 @@ fn settle_types(node: &Expr, operands: &mut [Bound]) -> Result<DataType, BindErr
         Expr::Binary(_, op, _) if op.is_arithmetic() => return arithmetic_type(*op, operands).ok_or_else(unspecified),
         Expr::Coalesce(_) => return unify(operands, Purpose::Result),
         Expr::Case { branches, .. } => return case_type(branches.len(), operands),
-        Expr::Column(_) | Expr::IsNull { .. } => {}
+        Expr::Construct(..) => return Err(unspecified()),
+        Expr::Column(_) | Expr::Field(..) | Expr::IsNull { .. } => {}
         Expr::Not(_) => booleans(operands)?,
         Expr::Binary(_, op, _) if op.is_logical() => booleans(operands)?,
         Expr::Binary(..) | Expr::In { .. } | Expr::Between { .. } => {
@@ -175,7 +193,7 @@ fn plan(node: &Expr, operands: Vec<Plan>, data_type: &DataType) -> Plan {
     let negate_if = |negated: bool, plan: Plan| if negated { Plan::Not(Box::new(plan)) } else { plan };
     match node {
         Expr::Literal(value) => Plan::Constant(value.clone()),
-        Expr::Column(_) => Plan::Constant(Value::Null),
+        Expr::Column(_) | Expr::Field(..) | Expr::Construct(..) => Plan::Constant(Value::Null),
         Expr::Not(_) => Plan::Not(operand(0)),
         Expr::Negate(_) => Plan::Negate(operand(0), data_type.clone()),
         Expr::Binary(_, BinaryOp::And, _) => Plan::All(operands),

@@ -25,7 +25,8 @@ pub(crate) fn is_assignable(from: &DataType, to: &DataType) -> bool {
     from == to || *from == DataType::Void || same_kind
 }
 
-pub(crate) fn cast(value: &Value, to: &DataType) -> Result<Value, Fault> {
+/// A nested value is left as it is: [`crate::reshape_row`] moves its parts.
+pub fn cast(value: &Value, to: &DataType) -> Result<Value, Fault> {
     let overflow = || Fault::Error("bad-cast", format!("{value} does not fit {to}"));
     let unspecified = || Fault::Unspecified(format!("SQL dialects differ on casting {value} to {to}"));
     let integer = |number: i128| {

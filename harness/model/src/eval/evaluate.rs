@@ -15,6 +15,7 @@ use crate::value::{FloatOrder, Value};
 pub(crate) enum Plan {
     Constant(Value),
     Column(Side, usize),
+    Field(Box<Plan>, usize),
     Not(Box<Plan>),
     All(Vec<Plan>),
     Any(Vec<Plan>),
@@ -69,6 +70,10 @@ impl Evaluator {
             Plan::Constant(constant) => Ok(constant.clone()),
             Plan::Column(Side::Target, index) => Ok(target.get(*index).cloned().unwrap_or(Value::Null)),
             Plan::Column(Side::Source, index) => Ok(source.get(*index).cloned().unwrap_or(Value::Null)),
+            Plan::Field(operand, place) => value(operand).map(|parent| match parent {
+                Value::Struct(fields) => fields.into_iter().nth(*place).unwrap_or(Value::Null),
+                null => null,
+            }),
             Plan::Not(operand) => value(operand).map(|truth| match truth {
                 Value::Boolean(truth) => Value::Boolean(!truth),
                 null => null,

@@ -10,8 +10,8 @@ mod coerce;
 mod evaluate;
 
 pub(crate) use bind::{BindError, Bound, Scope};
-pub use cast::convert_literal;
-pub(crate) use cast::{cast, is_assignable};
+pub(crate) use cast::is_assignable;
+pub use cast::{cast, convert_literal};
 pub use coerce::common_type;
 pub(crate) use evaluate::{Evaluator, Plan};
 
@@ -49,5 +49,15 @@ impl RowEvaluator {
     /// `row` holds one value for each field of the schema.
     pub fn evaluate(&self, row: &[Value]) -> Result<Value, Fault> {
         Evaluator::new(FloatOrder::default(), false).value(&self.0.plan, row, &[])
+    }
+}
+
+impl Expr {
+    /// The value of an expression that names no column.
+    pub fn constant(&self) -> Result<Value, Fault> {
+        match self {
+            Self::Literal(value) => Ok(value.clone()),
+            _ => RowEvaluator::new(self, &Schema::default())?.evaluate(&[]),
+        }
     }
 }

@@ -2,8 +2,12 @@
 
 mod parse_expr;
 mod parse_step;
+mod parse_table;
+mod parse_time;
+mod parse_type;
 mod print_expr;
 mod print_step;
+mod print_table;
 mod tokens;
 
 pub use print_expr::{Dialect, Spark, render};

@@ -6,8 +6,8 @@ use super::print_expr::RESERVED;
 use super::tokens::{Parsed, SyntaxError, Tokens};
 use crate::calendar::{FIRST_DAY, LAST_DAY, MICROS_PER_DAY, parse_date, parse_timestamp};
 use crate::decimal::Decimal;
-use crate::expr::{BinaryOp, Expr, Side};
-use crate::types::{DataType, MAX_PRECISION, same_name};
+use crate::expr::{BinaryOp, Expr, Shape, Side};
+use crate::types::{DataType, same_name};
 use crate::value::Value;
 
 /// Bounds the recursion of everything that later walks an expression.
@@ -159,24 +159,62 @@ impl Tokens {
         if !matches!(self.peek(0), Token::Word(_)) || self.keyword_at(0).is_some_and(reserved) {
             return Err(self.expected("a value or a column"));
         }
-        let side = self.qualifier()?;
-        Ok(Expr::column(side, self.name()?))
+        let side = self.qualifier();
+        let mut expr = Expr::column(side, self.name()?);
+        let depth = self.depth;
+        while self.eat(&Token::Period) {
+            self.descend()?;
+            expr = Expr::Field(Box::new(expr), self.name()?);
+        }
+        self.depth = depth;
+        Ok(expr)
     }
 
-    /// The `t.` or `s.` before a column's name.
-    pub(super) fn qualifier(&mut self) -> Parsed<Option<Side>> {
-        if *self.peek(1) != Token::Period {
-            return Ok(None);
-        }
-        let position = self.position();
-        let name = self.name()?;
+    /// The `t.` or `s.` before a column's name. Any other name before a dot, or one in backticks, is a struct's.
+    pub(super) fn qualifier(&mut self) -> Option<Side> {
+        let name = self.keyword_at(0).filter(|_| *self.peek(1) == Token::Period)?;
+        let side = match (&self.aliases, &self.table) {
+            (Some((target, _)), _) | (None, Some(target)) if same_name(target, name) => Side::Target,
+            (Some((_, source)), _) if same_name(source, name) => Side::Source,
+            _ => return None,
+        };
         self.advance();
-        match (&self.aliases, &self.table) {
-            (Some((target, _)), _) | (None, Some(target)) if same_name(target, &name) => Ok(Some(Side::Target)),
-            (Some((_, source)), _) if same_name(source, &name) => Ok(Some(Side::Source)),
-            _ => {
-                Err(SyntaxError { position, cause: format!("`{name:.40}` is neither the table nor a MERGE's source") })
+        self.advance();
+        Some(side)
+    }
+
+    /// `named_struct`, `array` or `map`, from the bracket on.
+    fn construct(&mut self, shape: Shape) -> Parsed<Expr> {
+        let position = self.position();
+        let is_empty = *self.peek(1) == Token::RParen;
+        let parts = self.bracketed(|tokens| if is_empty { Ok(Vec::new()) } else { tokens.list(Self::expr) })?;
+        let refused = |cause: &str| SyntaxError { position, cause: cause.to_owned() };
+        let Shape::Struct(mut names) = shape else {
+            let is_whole = shape == Shape::Array || parts.len().is_multiple_of(2);
+            return if is_whole {
+                Ok(Expr::Construct(shape, parts))
+            } else {
+                Err(refused("a key of this map has no value"))
+            };
+        };
+        let mut values = Vec::new();
+        for pair in parts.chunks(2).chain(is_empty.then_some(&[][..])) {
+            let [Expr::Literal(Value::String(name)), value] = pair else {
+                return Err(refused("named_struct takes a quoted name and a value for each field"));
+            };
+            names.push(name.clone());
+            values.push(value.clone());
+        }
+        Ok(Expr::Construct(Shape::Struct(names), values))
+    }
+
+    fn variant(&mut self) -> Parsed<Expr> {
+        let position = self.position();
+        match &self.bracketed_list(Self::expr)?[..] {
+            [Expr::Literal(Value::Binary(metadata)), Expr::Literal(Value::Binary(value))] => {
+                Ok(Expr::Literal(Value::Variant { metadata: metadata.clone(), value: value.clone() }))
             }
+            _ => Err(SyntaxError { position, cause: "VARIANT takes its metadata and its value, as X'..'".to_owned() }),
         }
     }
 
@@ -184,8 +222,15 @@ impl Tokens {
         if self.eat_words("COALESCE") {
             return Ok(Expr::Coalesce(self.bracketed_list(Self::expr)?));
         }
+        if self.eat_words("VARIANT") {
+            return self.variant();
+        }
+        let shapes = [("NAMED_STRUCT", Shape::Struct(Vec::new())), ("ARRAY", Shape::Array), ("MAP", Shape::Map)];
+        if let Some((_, shape)) = shapes.into_iter().find(|(word, _)| self.eat_words(word)) {
+            return self.construct(shape);
+        }
         if !self.eat_words("CAST") {
-            return Err(self.expected("a value, a column, CAST or COALESCE"));
+            return Err(self.expected("a value, a column, CAST, COALESCE, NAMED_STRUCT, ARRAY or MAP"));
         }
         self.bracketed(|tokens| {
             let operand = tokens.expr()?;
@@ -239,42 +284,6 @@ impl Tokens {
         };
         let cause = || format!("'{text:.60}' is not a {data_type} from year 1 to 9999, to the microsecond at most");
         value.ok_or_else(|| SyntaxError { position, cause: cause() })
-    }
-
-    pub(super) fn data_type(&mut self) -> Parsed<DataType> {
-        let data_type = match self.keyword_at(0).unwrap_or_default().to_ascii_uppercase().as_str() {
-            "BOOLEAN" => DataType::Boolean,
-            "TINYINT" | "BYTE" => DataType::Byte,
-            "SMALLINT" | "SHORT" => DataType::Short,
-            "INT" | "INTEGER" => DataType::Integer,
-            "BIGINT" | "LONG" => DataType::Long,
-            "FLOAT" | "REAL" => DataType::Float,
-            "DOUBLE" => DataType::Double,
-            "STRING" => DataType::String,
-            "BINARY" => DataType::Binary,
-            "DATE" => DataType::Date,
-            "TIMESTAMP" | "TIMESTAMP_LTZ" => DataType::Timestamp,
-            "TIMESTAMP_NTZ" => DataType::TimestampNtz,
-            "DECIMAL" | "DEC" | "NUMERIC" => return self.decimal_type(),
-            _ => return Err(self.expected("a primitive type such as INT, STRING or DECIMAL(10, 2)")),
-        };
-        self.advance();
-        Ok(data_type)
-    }
-
-    fn decimal_type(&mut self) -> Parsed<DataType> {
-        let position = self.position();
-        self.advance();
-        let sizes = match self.peek(0) {
-            Token::LParen => self.bracketed_list(|tokens| tokens.whole_number("a number of digits up to 38"))?,
-            _ => vec![10],
-        };
-        let (precision, scale) = (sizes[0], sizes.get(1).copied().unwrap_or(0));
-        if sizes.len() > 2 || !(1..=MAX_PRECISION).contains(&precision) || scale > precision {
-            let cause = "a DECIMAL has a precision from 1 to 38, and a scale that is no greater".to_owned();
-            return Err(SyntaxError { position, cause });
-        }
-        Ok(DataType::Decimal { precision, scale })
     }
 }
 

@@ -1,15 +1,14 @@
 //! The grammar of statements.
 
-use std::collections::BTreeMap;
-
 use sqlparser::tokenizer::Token;
 
 use super::tokens::{Parsed, Position, SyntaxError, Tokens};
 use crate::expr::Side;
 use crate::operation::{
-    Action, Assignment, Clause, Definition, Operation, Query, Step, Then, Vacuum, Values, VersionRef, When,
+    Action, Assignment, Clause, Operation, Query, SchemaMode, Staging, Step, Then, Transaction, Values, When,
+    WriteOptions,
 };
-use crate::types::{Field, Schema, same_name};
+use crate::types::same_name;
 
 impl Tokens {
     pub(super) fn steps(&mut self) -> Parsed<Vec<(Position, Step)>> {
@@ -29,14 +28,34 @@ impl Tokens {
     fn step(&mut self) -> Parsed<Step> {
         let label = self.eat(&Token::LBracket).then(|| self.name_before(&Token::RBracket)).transpose()?;
         let writer = (*self.peek(1) == Token::Colon).then(|| self.name_before(&Token::Colon)).transpose()?;
-        let action = if self.eat_words("SELECT") {
-            Action::Select(self.query()?)
+        Ok(Step { label, writer, action: self.action()? })
+    }
+
+    fn action(&mut self) -> Parsed<Action> {
+        let deep = self.eat_words("DEEP CLONE");
+        Ok(if deep || self.eat_words("SHALLOW CLONE") {
+            self.table_name()?;
+            self.expect_words("AS")?;
+            Action::Clone { name: self.name()?.to_lowercase(), deep }
+        } else if self.eat_words("SELECT") {
+            self.query()?
+        } else if self.eat_words("CREATE") {
+            self.create()?
         } else if self.eat_words("OPEN") {
             Action::Open(self.name()?.to_lowercase())
+        } else if self.eat_words("DESCRIBE HISTORY") {
+            self.table_name().map(|()| Action::History)?
+        } else if self.eat_words("STREAM") {
+            self.table_name()?;
+            self.expect_words("TO")?;
+            Action::Stream(self.name()?.to_lowercase())
+        } else if self.eat_words("ADVANCE CLOCK") {
+            self.advance_clock()?
+        } else if self.eat_words("REQUIRE UNKNOWN FEATURE") {
+            Action::Stage(Staging::RequireUnknownFeature)
         } else {
             Action::Write(self.operation()?)
-        };
-        Ok(Step { label, writer, action })
+        })
     }
 
     fn name_before(&mut self, mark: &Token) -> Parsed<String> {
@@ -48,7 +67,6 @@ impl Tokens {
     fn operation(&mut self) -> Parsed<Operation> {
         let statement = self.keyword_at(0).unwrap_or_default().to_ascii_uppercase();
         let rest: fn(&mut Self) -> Parsed<Operation> = match statement.as_str() {
-            "CREATE" => Self::create,
             "INSERT" => Self::insert,
             "DELETE" => Self::delete,
             "UPDATE" => Self::update,
@@ -56,21 +74,29 @@ impl Tokens {
             "OPTIMIZE" => Self::optimize,
             "VACUUM" => Self::vacuum,
             "CHECKPOINT" => |tokens| tokens.table_name().map(|()| Operation::Checkpoint),
+            "CLEAN" => {
+                |tokens| tokens.expect_words("LOG").and_then(|()| tokens.table_name()).map(|()| Operation::CleanLog)
+            }
+            "ALTER" => Self::alter,
+            "RESTORE" => Self::restore,
+            "CONVERT" => Self::convert,
             _ => {
-                return Err(self
-                    .expected("CREATE, INSERT, DELETE, UPDATE, MERGE, OPTIMIZE, VACUUM, CHECKPOINT, SELECT or OPEN"));
+                return Err(
+                    self.expected("a statement, such as CREATE, INSERT, DELETE, UPDATE, MERGE, ALTER or SELECT")
+                );
             }
         };
         self.advance();
         rest(self)
     }
 
-    fn table_name(&mut self) -> Parsed<()> {
-        if *self.peek(1) == Token::LParen && self.sees("table_changes") {
-            return Err(self.error("the change feed cannot be read in a case"));
-        }
+    pub(super) fn table_name(&mut self) -> Parsed<()> {
         let position = self.position();
         let name = self.name()?;
+        self.note_table(name, position)
+    }
+
+    pub(super) fn note_table(&mut self, name: String, position: Position) -> Parsed<()> {
         let table = self.table.get_or_insert_with(|| name.clone());
         if same_name(table, &name) {
             return Ok(());
@@ -78,50 +104,20 @@ impl Tokens {
         Err(SyntaxError { position, cause: format!("a case has one table, `{table:.40}`, but this is `{name:.40}`") })
     }
 
-    fn create(&mut self) -> Parsed<Operation> {
-        self.expect_words("TABLE")?;
-        self.table_name()?;
-        let fields = self.bracketed_list(|tokens| {
-            Ok(Field { name: tokens.name()?, data_type: tokens.data_type()?, nullable: !tokens.eat_words("NOT NULL") })
-        })?;
-        let mut definition = Definition { schema: Schema::new(fields), ..Definition::default() };
-        loop {
-            if definition.partition_by.is_empty() && self.eat_words("PARTITIONED BY") {
-                definition.partition_by = self.bracketed_list(Self::name)?;
-            } else if self.eat_words("TBLPROPERTIES") {
-                self.bracketed_list(|tokens| tokens.property(&mut definition.properties))?;
-            } else if self.after("USING", |tokens| tokens.expect_words("DELTA"))?.is_none() {
-                return Ok(Operation::Create(definition));
-            }
-        }
-    }
-
-    fn property(&mut self, properties: &mut BTreeMap<String, String>) -> Parsed<()> {
-        let position = self.position();
-        let key = self.property_text()?;
-        self.expect(&Token::Eq)?;
-        match properties.insert(key.clone(), self.property_text()?) {
-            Some(_) => Err(SyntaxError { position, cause: format!("the property '{key:.60}' is set twice") }),
-            None => Ok(()),
-        }
-    }
-
-    /// A string, a number, or bare words joined by dots.
-    fn property_text(&mut self) -> Parsed<String> {
-        match self.peek(0) {
-            Token::Number(..) => self.whole_number("a number"),
-            Token::Word(_) => {
-                let mut words = vec![self.name()?];
-                while self.eat(&Token::Period) {
-                    words.push(self.name()?);
-                }
-                Ok(words.join("."))
-            }
-            _ => self.text(),
-        }
+    fn write_options(&mut self) -> Parsed<WriteOptions> {
+        let modes = [("WITH SCHEMA EVOLUTION", SchemaMode::Merge), ("WITH SCHEMA REPLACEMENT", SchemaMode::Overwrite)];
+        let schema_mode = modes.into_iter().find(|(phrase, _)| self.eat_words(phrase)).map(|(_, mode)| mode);
+        let transaction = |tokens: &mut Self| {
+            let app_id = tokens.text()?;
+            tokens.expect(&Token::Comma)?;
+            Ok(Transaction { app_id, version: tokens.integer()? })
+        };
+        let transaction = self.after("WITH TRANSACTION", |tokens| tokens.bracketed(transaction))?;
+        Ok(WriteOptions { schema_mode, transaction })
     }
 
     fn insert(&mut self) -> Parsed<Operation> {
+        let options = self.write_options()?;
         let overwrite = self.eat_words("OVERWRITE");
         if !overwrite {
             self.expect_words("INTO")?;
@@ -130,7 +126,7 @@ impl Tokens {
         self.table_name()?;
         let columns = self.column_list()?;
         let predicate = if overwrite { None } else { self.after("REPLACE WHERE", Self::expr)? };
-        let rows = self.values()?.named(columns);
+        let rows = Values { options, ..self.values()?.named(columns) };
         Ok(match predicate {
             Some(predicate) => Operation::ReplaceWhere { predicate, rows },
             None if overwrite => Operation::Overwrite(rows),
@@ -142,16 +138,39 @@ impl Tokens {
         (*self.peek(0) == Token::LParen).then(|| self.bracketed_list(Self::name)).transpose()
     }
 
-    /// `VALUES (...), ...`, or `SELECT * FROM t LIMIT 0` for no rows.
-    fn values(&mut self) -> Parsed<Values> {
+    /// `VALUES (...), ...`, `SELECT ... FROM range(n)`, or `SELECT * FROM t LIMIT 0` for no rows.
+    pub(super) fn values(&mut self) -> Parsed<Values> {
         if self.eat_words("SELECT") {
+            if self.is_series() {
+                return self.series();
+            }
             let columns = self.projection()?;
             self.expect_words("LIMIT")?;
             self.expect(&Token::Number("0".to_owned(), false))?;
-            return Ok(Values { columns, rows: Vec::new() });
+            return Ok(Values { columns, ..Values::default() });
         }
         self.expect_words("VALUES")?;
-        Ok(Values { columns: None, rows: self.list(|tokens| tokens.bracketed_list(Self::expr))? })
+        Ok(Values { rows: self.list(|tokens| tokens.bracketed_list(Self::expr))?, ..Values::default() })
+    }
+
+    fn is_series(&self) -> bool {
+        let is =
+            |ahead: usize, word: &str| self.keyword_at(ahead).is_some_and(|found| found.eq_ignore_ascii_case(word));
+        let mut places = (0..).take_while(|ahead| !matches!(self.peek(*ahead), Token::EOF | Token::SemiColon));
+        let from = places.find(|ahead| is(*ahead, "FROM"));
+        from.is_some_and(|from| is(from + 1, "range") && *self.peek(from + 2) == Token::LParen)
+    }
+
+    fn series(&mut self) -> Parsed<Values> {
+        let row = self.list(Self::expr)?;
+        self.expect_words("FROM range")?;
+        let position = self.position();
+        match self.bracketed(|tokens| tokens.whole_number("a number of rows"))? {
+            count @ ..=Values::LONGEST_SERIES => {
+                Ok(Values { rows: vec![row], series: Some(count), ..Values::default() })
+            }
+            _ => Err(SyntaxError { position, cause: format!("a range has {} rows at most", Values::LONGEST_SERIES) }),
+        }
     }
 
     fn delete(&mut self) -> Parsed<Operation> {
@@ -167,7 +186,7 @@ impl Tokens {
     }
 
     fn assigned_column(&mut self) -> Parsed<String> {
-        if self.qualifier()? == Some(Side::Source) {
+        if self.qualifier() == Some(Side::Source) {
             return Err(self.error("a column of the source cannot be assigned"));
         }
         self.name()
@@ -180,6 +199,7 @@ impl Tokens {
     }
 
     fn merge(&mut self) -> Parsed<Operation> {
+        let options = self.write_options()?;
         self.expect_words("INTO")?;
         self.table_name()?;
         self.eat_words("AS");
@@ -188,7 +208,7 @@ impl Tokens {
         let source = self.bracketed(Self::values)?;
         self.eat_words("AS");
         self.aliases = Some((target, self.name()?));
-        let source = source.named(self.column_list()?);
+        let source = Values { options, ..source.named(self.column_list()?) };
         self.expect_words("ON")?;
         let on = self.expr()?;
         let mut clauses = vec![self.clause()?];
@@ -247,17 +267,6 @@ impl Tokens {
         Ok(Operation::Optimize { predicate, z_order: z_order.unwrap_or_default() })
     }
 
-    fn vacuum(&mut self) -> Parsed<Operation> {
-        self.table_name()?;
-        let lite = !self.eat_words("FULL") && self.eat_words("LITE");
-        let retain_hours = self.after("RETAIN", |tokens| {
-            let hours = tokens.whole_number("a whole number of hours")?;
-            tokens.expect_words("HOURS").map(|()| hours)
-        })?;
-        let unchecked = self.eat_words("UNCHECKED");
-        Ok(Operation::Vacuum(Vacuum { lite, retain_hours, unchecked, dry_run: self.eat_words("DRY RUN") }))
-    }
-
     /// What stands between `SELECT` and the end of the table's name.
     fn projection(&mut self) -> Parsed<Option<Vec<String>>> {
         let columns = if self.eat(&Token::Mul) { None } else { Some(self.list(Self::name)?) };
@@ -266,21 +275,19 @@ impl Tokens {
         Ok(columns)
     }
 
-    fn query(&mut self) -> Parsed<Query> {
+    fn query(&mut self) -> Parsed<Action> {
+        if matches!((self.peek(0), self.peek(3)), (Token::Mul, Token::LParen)) {
+            self.advance();
+            self.expect_words("FROM table_changes")?;
+            return self.change_range().map(Action::Changes);
+        }
         let columns = self.projection()?;
-        let version = self.after("VERSION AS OF", |tokens| {
-            if tokens.eat_words("STEP") {
-                Ok(VersionRef::Step(tokens.name()?.to_lowercase()))
-            } else {
-                tokens.whole_number("a version number or STEP").map(VersionRef::Number)
-            }
-        })?;
-        Ok(Query { columns, version, predicate: self.after("WHERE", Self::expr)? })
+        Ok(Action::Select(Query { columns, version: self.as_of()?, predicate: self.after("WHERE", Self::expr)? }))
     }
 }
 
 impl Values {
     fn named(self, columns: Option<Vec<String>>) -> Self {
-        Self { columns: columns.or(self.columns), rows: self.rows }
+        Self { columns: columns.or(self.columns), ..self }
     }
 }

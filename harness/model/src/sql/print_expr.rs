@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use crate::calendar::{format_date, format_timestamp};
-use crate::expr::{BinaryOp, Expr, Side};
+use crate::expr::{BinaryOp, Expr, Shape, Side};
 use crate::types::DataType;
 use crate::value::Value;
 
@@ -19,6 +19,13 @@ pub trait Dialect {
     fn literal(&self, value: &Value) -> String;
     fn cast(&self, operand: &str, to: &DataType) -> String;
     fn null_safe_equal(&self, left: &str, right: &str) -> String;
+
+    fn field(&self, parent: &str, name: &str) -> String {
+        // Bare, these two would be read as the table and the source.
+        let is_alias = ["t", "s"].iter().any(|alias| alias.eq_ignore_ascii_case(parent));
+        let quote = if is_alias { "`" } else { "" };
+        format!("{quote}{parent}{quote}.{}", self.identifier(name))
+    }
 }
 
 /// The dialect of case files.
@@ -62,7 +69,7 @@ fn binding(expr: &Expr) -> Binding {
             Binding::Predicate
         }
         Expr::Negate(_) => Binding::Arithmetic,
-        Expr::Literal(_) | Expr::Column(_) | Expr::Cast(..) | Expr::Coalesce(_) | Expr::Case { .. } => Binding::Atom,
+        _ => Binding::Atom,
     }
 }
 
@@ -78,6 +85,13 @@ pub fn render(expr: &Expr, dialect: &dyn Dialect) -> String {
             Some(Side::Target) => format!("t.{}", dialect.identifier(&column.name)),
             Some(Side::Source) => format!("s.{}", dialect.identifier(&column.name)),
         },
+        Expr::Field(operand, name) => dialect.field(&whole(operand), name),
+        Expr::Construct(Shape::Struct(names), parts) => {
+            let field = |(name, part): (&String, &Expr)| format!("{}, {}", Value::String(name.clone()), whole(part));
+            format!("named_struct({})", joined(names.iter().zip(parts), field))
+        }
+        Expr::Construct(Shape::Array, parts) => format!("array({})", joined(parts, whole)),
+        Expr::Construct(Shape::Map, parts) => format!("map({})", joined(parts, whole)),
         Expr::Not(operand) => format!("NOT {}", tight(operand)),
         Expr::Negate(operand) if matches!(**operand, Expr::Column(_)) => format!("-{}", whole(operand)),
         Expr::Negate(operand) => format!("-({})", whole(operand)),

@@ -3,12 +3,18 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::print_expr::{Dialect, Spark, joined};
+use crate::calendar::format_timestamp;
 use crate::expr::Expr;
-use crate::operation::{Action, Clause, Definition, Operation, Query, Step, Then, Vacuum, Values, VersionRef, When};
-use crate::types::{Field, Schema};
+use crate::operation::{
+    Action, Clause, Operation, Query, SchemaMode, Staging, Step, Then, Vacuum, Values, VersionRef, When, WriteOptions,
+};
 use crate::value::Value;
 
-fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+pub(super) fn quoted(text: &str) -> String {
+    Value::String(text.to_owned()).to_string()
+}
+
+pub(super) fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
     joined(names, |name| Spark.identifier(name))
 }
 
@@ -37,7 +43,63 @@ impl Display for Step {
             Action::Write(operation) => write!(f, "{operation};"),
             Action::Select(query) => write!(f, "{query};"),
             Action::Open(writer) => write!(f, "OPEN {};", Spark.identifier(writer)),
+            Action::Changes(range) => {
+                let ends = joined(std::iter::once(&range.from).chain(&range.to), argument);
+                write!(f, "SELECT * FROM table_changes('t', {ends});")
+            }
+            Action::History => f.write_str("DESCRIBE HISTORY t;"),
+            Action::Stream(reader) => write!(f, "STREAM t TO {};", Spark.identifier(reader)),
+            Action::Clone { name, deep } => {
+                write!(f, "{} CLONE t AS {};", if *deep { "DEEP" } else { "SHALLOW" }, Spark.identifier(name))
+            }
+            Action::Stage(staging) => write!(f, "{staging};"),
         }
+    }
+}
+
+impl Display for Staging {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::AdvanceClock { hours } if hours % 24 == 0 => write!(f, "ADVANCE CLOCK {} DAYS", hours / 24),
+            Self::AdvanceClock { hours } => write!(f, "ADVANCE CLOCK {hours} HOURS"),
+            Self::ParquetFolder { definition, rows } => {
+                write!(f, "CREATE TABLE t {definition} USING PARQUET\n  AS {rows}")
+            }
+            Self::RequireUnknownFeature => f.write_str("REQUIRE UNKNOWN FEATURE"),
+        }
+    }
+}
+
+/// What follows `AS OF`.
+fn point(version: &VersionRef) -> String {
+    match version {
+        VersionRef::Number(number) => number.to_string(),
+        VersionRef::Time(millis) => quoted(&format_timestamp(millis.saturating_mul(1000))),
+        VersionRef::Step(label) | VersionRef::TimeOfStep(label) => format!("STEP {}", Spark.identifier(label)),
+        VersionRef::TimeBeforeStep(label) => format!("BEFORE STEP {}", Spark.identifier(label)),
+    }
+}
+
+/// As one of a list.
+fn argument(version: &VersionRef) -> String {
+    if version.is_time() && version.label().is_some() { version.to_string() } else { point(version) }
+}
+
+impl Display for VersionRef {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} AS OF {}", if self.is_time() { "TIMESTAMP" } else { "VERSION" }, point(self))
+    }
+}
+
+impl Display for WriteOptions {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.schema_mode {
+            Some(SchemaMode::Merge) => " WITH SCHEMA EVOLUTION",
+            Some(SchemaMode::Overwrite) => " WITH SCHEMA REPLACEMENT",
+            None => "",
+        })?;
+        let mut transaction = self.transaction.iter();
+        transaction.try_for_each(|own| write!(f, " WITH TRANSACTION ({}, {})", quoted(&own.app_id), own.version))
     }
 }
 
@@ -45,10 +107,10 @@ impl Display for Operation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Create(definition) => write!(f, "CREATE TABLE t {definition}"),
-            Self::Append(rows) => write!(f, "INSERT INTO t{} {rows}", column_list(rows)),
-            Self::Overwrite(rows) => write!(f, "INSERT OVERWRITE t{} {rows}", column_list(rows)),
+            Self::Append(rows) => write!(f, "INSERT{} INTO t{} {rows}", rows.options, column_list(rows)),
+            Self::Overwrite(rows) => write!(f, "INSERT{} OVERWRITE t{} {rows}", rows.options, column_list(rows)),
             Self::ReplaceWhere { predicate, rows } => {
-                write!(f, "INSERT INTO t{} REPLACE WHERE {predicate} {rows}", column_list(rows))
+                write!(f, "INSERT{} INTO t{} REPLACE WHERE {predicate} {rows}", rows.options, column_list(rows))
             }
             Self::Delete { predicate } => write!(f, "DELETE FROM t{}", optional("WHERE", predicate.as_ref())),
             Self::Update { assignments, predicate } => {
@@ -56,7 +118,7 @@ impl Display for Operation {
                 write!(f, "UPDATE t SET {assignments}{}", optional("WHERE", predicate.as_ref()))
             }
             Self::Merge { source, on, clauses } => {
-                write!(f, "MERGE INTO t USING ({source}) AS s{} ON {on}", column_list(source))?;
+                write!(f, "MERGE{} INTO t USING ({source}) AS s{} ON {on}", source.options, column_list(source))?;
                 clauses.iter().try_for_each(|clause| write!(f, "\n  {clause}"))
             }
             Self::Optimize { predicate, z_order } => {
@@ -65,40 +127,22 @@ impl Display for Operation {
             }
             Self::Vacuum(vacuum) => vacuum.fmt(f),
             Self::Checkpoint => f.write_str("CHECKPOINT t"),
+            Self::Alter(alter) => write!(f, "ALTER TABLE t {alter}"),
+            Self::Restore(to) => write!(f, "RESTORE TABLE t TO {to}"),
+            Self::CleanLog => f.write_str("CLEAN LOG t"),
+            Self::Convert { partition_by } if partition_by.is_empty() => f.write_str("CONVERT TO DELTA t"),
+            Self::Convert { partition_by } => {
+                write!(f, "CONVERT TO DELTA t PARTITIONED BY ({})", joined(partition_by, ToString::to_string))
+            }
         }
-    }
-}
-
-impl Display for Field {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let constraint = if self.nullable { "" } else { " NOT NULL" };
-        write!(f, "{} {}{constraint}", Spark.identifier(&self.name), self.data_type)
-    }
-}
-
-impl Display for Schema {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "({})", joined(&self.fields, ToString::to_string))
-    }
-}
-
-impl Display for Definition {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.schema.fmt(f)?;
-        if !self.partition_by.is_empty() {
-            write!(f, " PARTITIONED BY ({})", names(&self.partition_by))?;
-        }
-        if !self.properties.is_empty() {
-            let quoted = |text: &String| Value::String(text.clone());
-            let pairs = joined(&self.properties, |(key, value)| format!("{} = {}", quoted(key), quoted(value)));
-            write!(f, "\n  TBLPROPERTIES ({pairs})")?;
-        }
-        Ok(())
     }
 }
 
 impl Display for Values {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some((count, row)) = self.series.zip(self.rows.first()) {
+            return write!(f, "SELECT {} FROM range({count})", joined(row, Expr::to_string));
+        }
         if self.rows.is_empty() {
             return write!(f, "SELECT {} FROM t LIMIT 0", projection(self.columns.as_ref()));
         }
@@ -139,18 +183,18 @@ impl Display for Vacuum {
         if let Some(hours) = self.retain_hours {
             write!(f, " RETAIN {hours} HOURS")?;
         }
-        write!(f, "{}{}", if self.unchecked { " UNCHECKED" } else { "" }, if self.dry_run { " DRY RUN" } else { "" })
+        f.write_str(if self.unchecked { " UNCHECKED" } else { "" })?;
+        if !self.keep.is_empty() {
+            write!(f, " KEEP VERSIONS ({})", joined(&self.keep, argument))?;
+        }
+        f.write_str(if self.dry_run { " DRY RUN" } else { "" })
     }
 }
 
 impl Display for Query {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "SELECT {} FROM t", projection(self.columns.as_ref()))?;
-        match &self.version {
-            Some(VersionRef::Number(number)) => write!(f, " VERSION AS OF {number}")?,
-            Some(VersionRef::Step(label)) => write!(f, " VERSION AS OF STEP {}", Spark.identifier(label))?,
-            None => {}
-        }
+        self.version.iter().try_for_each(|version| write!(f, " {version}"))?;
         f.write_str(&optional("WHERE", self.predicate.as_ref()))
     }
 }

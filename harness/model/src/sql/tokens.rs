@@ -119,6 +119,15 @@ impl Tokens {
         if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("`{token}`"))) }
     }
 
+    /// The `>` that ends a type. Two of them in a row are one token.
+    pub fn close_angle(&mut self) -> Parsed<()> {
+        if *self.peek(0) != Token::ShiftRight {
+            return self.expect(&Token::Gt);
+        }
+        self.tokens[self.next].token = Token::Gt;
+        Ok(())
+    }
+
     pub fn keyword_at(&self, ahead: usize) -> Option<&str> {
         match self.peek(ahead) {
             Token::Word(word) if word.quote_style.is_none() => Some(&word.value),
@@ -178,6 +187,12 @@ impl Tokens {
         let number = number.ok_or_else(|| self.expected(what))?;
         self.advance();
         Ok(number)
+    }
+
+    pub fn integer(&mut self) -> Parsed<i64> {
+        let (position, sign) = (self.position(), if self.eat(&Token::Minus) { -1 } else { 1 });
+        let number = i128::from(self.whole_number::<u64>("a whole number")?) * sign;
+        number.try_into().map_err(|_| SyntaxError { position, cause: format!("{number} does not fit a BIGINT") })
     }
 
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {

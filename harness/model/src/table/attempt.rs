@@ -1,15 +1,23 @@
 //! One working-through of a step. It goes on past a reason to refuse, as the engine still needs a whole request.
 
+use std::rc::Rc;
+
 use super::Table;
+use super::effect::Effect;
 use super::outcome::{Expectation, Force, Outcomes, Refusal, Unjudged};
+use super::rules::Rules;
 use crate::eval::{BindError, Bound, Evaluator, Fault, Plan, Scope, cast};
 use crate::expr::Expr;
+use crate::nested::reshape;
 use crate::types::{DataType, Field, Schema};
 use crate::value::{FloatOrder, Row, Value};
 
 pub(super) struct Attempt<'a> {
     pub table: &'a Table,
     pub evaluator: Evaluator,
+    pub rules: Rc<Rules>,
+    /// What the step has done so far.
+    pub effect: Effect,
     /// The strongest reason so far.
     refusal: Option<Refusal>,
 }
@@ -20,7 +28,8 @@ pub(super) fn judge<Request>(
     work: impl Fn(&mut Attempt<'_>) -> Result<(Request, Vec<Row>), Unjudged>,
 ) -> Result<Expectation<Request>, Unjudged> {
     let attempt = |widened: bool| {
-        let mut attempt = Attempt { table, evaluator: Evaluator::new(order, widened), refusal: None };
+        let (evaluator, effect) = (Evaluator::new(order, widened), Effect::none(table));
+        let mut attempt = Attempt { table, evaluator, rules: Rc::default(), effect, refusal: None };
         let (request, rows) = work(&mut attempt)?;
         if let Some(cause) = attempt.evaluator.unspecified.take() {
             return Err(Unjudged::Unspecified(cause));
@@ -29,13 +38,17 @@ pub(super) fn judge<Request>(
         if let Some((_, detail)) = &error {
             attempt.refuse(Force::May, "needless-error", detail);
         }
-        let possible = attempt.refusal.as_ref().is_none_or(|refusal| refusal.force < Force::Must);
-        let outcomes = Outcomes { results: possible.then_some(rows).into_iter().collect(), refusal: attempt.refusal };
+        let results = (!attempt.is_refused()).then_some(rows).into_iter().collect();
+        let outcomes = Outcomes { results, refusal: attempt.refusal, effect: attempt.effect };
         Ok((Expectation { request, outcomes }, error.filter(|_| attempt.evaluator.decisive.get())))
     };
     let (mut expectation, error) = attempt(false)?;
     if let Some((rule, detail)) = error {
-        expectation.outcomes.results.extend(attempt(true)?.0.outcomes.results);
+        let widened = attempt(true)?.0.outcomes;
+        if expectation.outcomes.results.is_empty() {
+            expectation.outcomes.effect = widened.effect;
+        }
+        expectation.outcomes.results.extend(widened.results);
         expectation.outcomes.refusal = Some(Refusal { force: Force::Expression, rule, detail });
     }
     Ok(expectation)
@@ -50,6 +63,10 @@ impl<'a> Attempt<'a> {
         if self.refusal.as_ref().is_none_or(|earlier| earlier.force < force) {
             self.refusal = Some(Refusal { force, rule, detail: detail.into() });
         }
+    }
+
+    pub fn is_refused(&self) -> bool {
+        self.refusal.as_ref().is_some_and(|refusal| refusal.force == Force::Must)
     }
 
     pub fn bound(&mut self, expr: &Expr, bound: Result<Bound, BindError>) -> Result<Bound, Unjudged> {
@@ -79,45 +96,35 @@ impl<'a> Attempt<'a> {
         })
     }
 
-    /// A column's place, and its name in the table's spelling.
-    pub fn column(&mut self, name: &str) -> (Option<usize>, String) {
-        let index = self.schema().index_of(name);
-        if index.is_none() {
-            self.refuse(Force::Must, "unknown-column", format!("the table has no column {name}"));
+    /// Puts a column's name in the table's spelling, and returns its place.
+    pub fn respell(&mut self, name: &mut String) -> Option<usize> {
+        let place = self.schema().index_of(name);
+        match place {
+            Some(place) => name.clone_from(&self.schema().fields[place].name),
+            None => self.refuse(Force::Must, "unknown-column", format!("the table has no column {name}")),
         }
-        (index, index.map_or(name, |index| &self.schema().fields[index].name).to_owned())
+        place
     }
 
-    /// A value as its column would hold it.
-    pub fn assign(&mut self, value: &Value, field: &Field) -> Value {
-        if matches!(value, Value::String(_)) && field.data_type != DataType::String {
-            self.refuse(Force::May, "text-into-other-type", format!("{value} is text, and {} is not", field.name));
+    /// A value of the type `from` as its column would hold it.
+    pub fn assign(&mut self, value: &Value, from: &DataType, field: &Field) -> Value {
+        // Arithmetic in a wider type than `from` must still fit.
+        if !from.is_nested() {
+            return self.assign_leaf(value, &field.data_type);
         }
-        cast(value, &field.data_type).unwrap_or_else(|fault| {
+        reshape(value, from, &field.data_type, &mut |leaf, to| self.assign_leaf(leaf, to))
+    }
+
+    fn assign_leaf(&mut self, value: &Value, to: &DataType) -> Value {
+        if matches!(value, Value::String(_)) && *to != DataType::String {
+            self.refuse(Force::May, "text-into-other-type", format!("{value} is text, and its column is {to}"));
+        }
+        cast(value, to).unwrap_or_else(|fault| {
             match fault {
                 Fault::Error(_, cause) => self.refuse(Force::Must, "value-does-not-fit", cause),
                 unspecified => self.evaluator.note(&unspecified),
             }
             Value::Null
         })
-    }
-
-    /// Rows as they will read back.
-    pub fn store(&mut self, mut rows: Vec<Row>) -> Result<Vec<Row>, Unjudged> {
-        for (index, field) in self.schema().fields.iter().enumerate() {
-            let partitions = self.table.definition.is_partitioned_by(&field.name);
-            for value in rows.iter_mut().map(|row| &mut row[index]) {
-                if value.is_null() && !field.nullable {
-                    self.refuse(Force::Must, "not-null", format!("{} is NOT NULL", field.name));
-                }
-                if partitions && (*value == Value::String(String::new()) || *value == Value::Binary(Vec::new())) {
-                    if !field.nullable {
-                        return Err(Unjudged::Unspecified("an empty value in a NOT NULL partition column".to_owned()));
-                    }
-                    *value = Value::Null;
-                }
-            }
-        }
-        Ok(rows)
     }
 }

@@ -3,39 +3,48 @@
 use super::attempt::Attempt;
 use super::create::repeated;
 use super::outcome::{Force, Unjudged};
-use crate::eval::{Plan, Scope, is_assignable};
+use crate::definition::ColumnRule;
+use crate::eval::{Bound, Plan, Scope, cast, is_assignable};
 use crate::expr::Expr;
-use crate::operation::{Assignment, Operation, Request, Values, When};
+use crate::operation::{Assignment, Batch, Operation, Request, When};
 use crate::value::{Row, RowDiff, Value};
 
 /// The place of each assigned column, and its new value.
-pub(super) type Setters = Vec<(usize, Plan)>;
+pub(super) type Setters = Vec<(usize, Bound)>;
 
 impl Attempt<'_> {
-    fn rows_without(&self, predicate: &Plan) -> Vec<Row> {
-        self.table.rows.iter().filter(|row| !self.evaluator.holds(predicate, row, &[])).cloned().collect()
+    /// Returns the rows that are left.
+    fn delete_where(&mut self, predicate: &Plan) -> Vec<Row> {
+        let (deleted, kept) =
+            self.table.rows.iter().cloned().partition(|row| self.evaluator.holds(predicate, row, &[]));
+        self.effect.changes.deleted = deleted;
+        kept
     }
 
     pub(super) fn delete(&mut self, predicate: Option<&Expr>) -> Result<(Request, Vec<Row>), Unjudged> {
         let (predicate, plan) = self.filter(Scope::table(self.schema()), predicate)?;
-        Ok((Request::Delete { predicate }, self.rows_without(&plan)))
+        Ok((Request::Delete { predicate }, self.delete_where(&plan)))
     }
 
-    pub(super) fn replace_where(&mut self, predicate: &Expr, values: &Values) -> Result<(Request, Vec<Row>), Unjudged> {
+    pub(super) fn replace_where(&mut self, predicate: &Expr, batch: &Batch) -> Result<(Request, Vec<Row>), Unjudged> {
+        let is_filled = |name: &String| self.table.definition.rules.get(name).is_some_and(ColumnRule::fills);
         let predicate = self.predicate(Scope::table(self.schema()), predicate)?;
-        let (batch, added) = self.insert(values)?;
-        for (given, stored) in added.iter().zip(self.store(added.clone())?) {
-            let inside = self.evaluator.holds(&predicate.plan, given, &[]);
+        if predicate.expr.columns().any(|column| is_filled(&column.name) && batch.schema.field(&column.name).is_none())
+        {
+            return Err(Unjudged::Unspecified("the predicate reads a column that the table fills".to_owned()));
+        }
+        let mut rows = self.delete_where(&predicate.plan);
+        for (given, stored) in self.insert(batch) {
+            let inside = self.evaluator.holds(&predicate.plan, &given, &[]);
             if inside != self.evaluator.holds(&predicate.plan, &stored, &[]) {
                 return Err(Unjudged::Unspecified("the predicate tells an empty partition value from NULL".to_owned()));
             }
             if !inside {
                 self.refuse(Force::Must, "replace-where-mismatch", "the predicate is not TRUE for a new row");
             }
+            rows.push(stored);
         }
-        let mut rows = self.rows_without(&predicate.plan);
-        rows.extend(added);
-        Ok((Request::ReplaceWhere { predicate: predicate.expr, rows: batch }, rows))
+        Ok((Request::ReplaceWhere { predicate: predicate.expr, rows: batch.clone() }, rows))
     }
 
     pub(super) fn update(
@@ -45,11 +54,12 @@ impl Attempt<'_> {
     ) -> Result<(Request, Vec<Row>), Unjudged> {
         let scope = Scope::table(self.schema());
         let (predicate, plan) = self.filter(scope, predicate)?;
-        let (assignments, setters) = self.setters(scope, assignments)?;
+        let (assignments, setters) = self.setters(scope, assignments, false)?;
         let mut rows = Vec::new();
         for row in &self.table.rows {
             self.sound_out(&setters, row, &[]);
-            rows.push(if self.evaluator.holds(&plan, row, &[]) { self.set(&setters, row, &[]) } else { row.clone() });
+            let is_hit = self.evaluator.holds(&plan, row, &[]);
+            rows.push(if is_hit { self.set(&setters, Some(row), &[]) } else { row.clone() });
         }
         Ok((Request::Update { assignments, predicate }, rows))
     }
@@ -58,22 +68,27 @@ impl Attempt<'_> {
         &mut self,
         scope: Scope<'_>,
         assignments: &[Assignment],
+        inserts: bool,
     ) -> Result<(Vec<Assignment>, Setters), Unjudged> {
-        if let Some(name) = repeated(&assignments.iter().map(|each| each.column.clone()).collect::<Vec<_>>()) {
+        if let Some(name) = repeated(assignments.iter().map(|each| &each.column)) {
             self.refuse(Force::Must, "assigned-twice", format!("{name} is assigned twice"));
         }
         let (mut resolved, mut setters) = (Vec::new(), Setters::new());
         for assignment in assignments {
-            let (index, column) = self.column(&assignment.column);
+            let mut column = assignment.column.clone();
+            let place = self.respell(&mut column);
             let mut value = self.bound(&assignment.value, scope.bind(&assignment.value))?;
-            if let Some(index) = index {
-                let to = &self.schema().fields[index].data_type;
-                if !is_assignable(&value.data_type, to) {
-                    let cause = format!("SQL dialects differ on assigning {} to {to}", value.data_type);
+            if let Some(place) = place {
+                let field = &self.schema().fields[place];
+                if value.data_type.is_nested() && field.data_type.is_nested() {
+                    self.vet_type(&value.data_type, field);
+                } else if !is_assignable(&value.data_type, &field.data_type) {
+                    let cause = format!("SQL dialects differ on assigning {} to {}", value.data_type, field.data_type);
                     return Err(Unjudged::Unspecified(cause));
                 }
-                value.aim_at(to);
-                setters.push((index, value.plan));
+                self.vet_explicit(place, inserts);
+                value.aim_at(&field.data_type);
+                setters.push((place, value.clone()));
             }
             resolved.push(Assignment { column, value: value.expr });
         }
@@ -82,29 +97,32 @@ impl Attempt<'_> {
 
     /// Notes what could fail if an engine worked out the new values of a row that it then leaves alone.
     pub(super) fn sound_out(&mut self, setters: &Setters, target: &[Value], source: &[Value]) {
-        for (index, plan) in setters {
-            if let Ok(value) = self.evaluator.value(plan, target, source)
-                && let Err(fault) = crate::eval::cast(&value, &self.schema().fields[*index].data_type)
+        for (place, new) in setters.iter().filter(|(_, new)| !new.data_type.is_nested()) {
+            if let Ok(value) = self.evaluator.value(&new.plan, target, source)
+                && let Err(fault) = cast(&value, &self.schema().fields[*place].data_type)
             {
                 self.refuse(Force::May, "value-does-not-fit", fault.to_string());
             }
         }
     }
 
-    /// The target row, or a row of NULLs if there is none, with the new values. All are worked out from the old row.
-    pub(super) fn set(&mut self, setters: &Setters, target: &[Value], source: &[Value]) -> Row {
-        let mut row = target.to_vec();
-        row.resize(self.schema().fields.len(), Value::Null);
-        for (index, plan) in setters {
-            match self.evaluator.needed(plan, target, source) {
-                Ok(value) => row[*index] = self.assign(&value, &self.schema().fields[*index]),
+    /// Updates the target row, or inserts one if there is none. All new values are worked out from the old row.
+    pub(super) fn set(&mut self, setters: &Setters, target: Option<&Row>, source: &[Value]) -> Row {
+        let mut row = target.cloned().unwrap_or_else(|| vec![Value::Null; self.schema().fields.len()]);
+        for (place, new) in setters {
+            match self.evaluator.needed(&new.plan, target.map_or(&[], Vec::as_slice), source) {
+                Ok(value) => row[*place] = self.assign(&value, &new.data_type, &self.schema().fields[*place]),
                 Err(fault) => self.refuse(Force::Must, "expression-error", fault.to_string()),
             }
         }
-        row
+        let given = |place: usize| setters.iter().any(|(assigned, _)| *assigned == place);
+        match target {
+            Some(old) => self.update_row(old, row, &given),
+            None => self.insert_row(row, &given),
+        }
     }
 
-    pub(super) fn guard_append_only(&mut self, operation: &Operation, rows: &[Row]) {
+    pub(super) fn guard_append_only(&mut self, operation: &Operation<Batch>, rows: &[Row]) {
         let could_remove = match operation {
             Operation::Merge { clauses, .. } => clauses.iter().any(|clause| clause.when != When::NotMatched),
             Operation::Overwrite(_)

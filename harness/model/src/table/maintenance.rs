@@ -4,7 +4,7 @@ use super::attempt::Attempt;
 use super::outcome::{Force, Unjudged};
 use crate::eval::Scope;
 use crate::expr::Expr;
-use crate::operation::{Definition, Request, Vacuum};
+use crate::operation::{Request, Vacuum};
 
 impl Attempt<'_> {
     pub(super) fn optimize(&mut self, predicate: Option<&Expr>, z_order: &[String]) -> Result<Request, Unjudged> {
@@ -16,11 +16,22 @@ impl Attempt<'_> {
         if predicate.iter().flat_map(Expr::columns).any(|column| !definition.is_partitioned_by(&column.name)) {
             self.refuse(Force::Spark, "optimize-data-filter", "the filter names a column that does not partition");
         }
-        let z_order: Vec<String> = z_order.iter().map(|name| self.column(name).1).collect();
+        let mut z_order = z_order.to_vec();
+        let places: Vec<usize> = z_order.iter_mut().filter_map(|name| self.respell(name)).collect();
+        if places.iter().any(|place| !definition.schema.fields[*place].data_type.is_primitive()) {
+            self.refuse(Force::May, "z-order-nested-column", "the Z-order names a column that has parts");
+        }
+        if self.table.marks.clustered && (predicate.is_some() || !z_order.is_empty()) {
+            self.refuse(
+                if definition.cluster_by.is_empty() { Force::May } else { Force::Spark },
+                "optimize-clustered",
+                "a clustered table takes no filter and no Z-order",
+            );
+        }
         if z_order.iter().any(|name| definition.is_partitioned_by(name)) {
             self.refuse(Force::Spark, "z-order-partition-column", "the Z-order names a partition column");
         }
-        if !z_order.is_empty() && definition.properties.keys().any(|key| key.starts_with("delta.dataSkipping")) {
+        if !z_order.is_empty() && definition.limits_statistics() {
             self.refuse(Force::May, "z-order-without-statistics", "a Z-order column may have no statistics");
         }
         Ok(Request::Optimize { predicate, z_order })
@@ -32,12 +43,5 @@ impl Attempt<'_> {
             self.refuse(Force::Must, "retention-too-short", format!("the table keeps removed files for {least} hours"));
         }
         Request::Vacuum(vacuum.clone())
-    }
-}
-
-impl Vacuum {
-    /// Whether it may delete files that earlier versions need. A case lasts less than an hour.
-    pub fn ends_retention(&self, table: &Definition) -> bool {
-        !self.dry_run && self.retain_hours.unwrap_or_else(|| table.retention_hours()) == 0
     }
 }

@@ -2,15 +2,14 @@
 
 use super::attempt::Attempt;
 use super::dml::Setters;
+use super::join::candidates;
 use super::outcome::{Force, Unjudged};
+use crate::definition::ColumnRule;
 use crate::eval::{Plan, Scope};
 use crate::expr::{Expr, Side};
-use crate::operation::{Assignment, Clause, Request, Then, Values, When};
+use crate::operation::{Assignment, Batch, Clause, Request, SchemaMode, Then, When};
 use crate::types::Schema;
 use crate::value::{Row, Value};
-
-/// About a second of work.
-const MOST_PAIRS: usize = 4_000_000;
 
 struct Rule {
     when: When,
@@ -22,27 +21,21 @@ struct Rule {
 impl Attempt<'_> {
     pub(super) fn merge(
         &mut self,
-        source: &Values,
+        source: &Batch,
         on: &Expr,
         clauses: &[Clause],
     ) -> Result<(Request, Vec<Row>), Unjudged> {
-        let source = source.to_batch(self.schema())?;
-        if source.rows.len().saturating_mul(self.table.rows.len()) > MOST_PAIRS {
-            return Err(Unjudged::Unspecified(format!(
-                "the model tries at most {MOST_PAIRS} pairs of rows in a MERGE"
-            )));
-        }
         let on = self.predicate(self.scope(When::Matched, &source.schema), on)?;
         let (resolved, rules): (Vec<Clause>, Vec<Rule>) =
-            clauses.iter().map(|clause| self.rule(clause, &source.schema)).collect::<Result<_, _>>()?;
+            clauses.iter().map(|clause| self.rule(clause, source)).collect::<Result<_, _>>()?;
         self.check_order(clauses);
 
         let mut rows = Vec::new();
         let mut matched = vec![false; source.rows.len()];
-        for target in &self.table.rows {
+        for (target, candidates) in self.table.rows.iter().zip(candidates(&on.plan, &self.table.rows, source)?) {
             self.sound_out_pair(&on.plan, &rules, target, &[]);
             let mut partners = Vec::new();
-            for (index, partner) in source.rows.iter().enumerate() {
+            for (index, partner) in candidates.into_iter().map(|index| (index, &source.rows[index])) {
                 self.sound_out_pair(&on.plan, &rules, target, partner);
                 if self.evaluator.holds(&on.plan, target, partner) {
                     matched[index] = true;
@@ -56,10 +49,10 @@ impl Attempt<'_> {
             if !matched
                 && let Some(Rule { setters: Some(setters), .. }) = self.fired(&rules, When::NotMatched, &[], row)
             {
-                rows.push(self.set(setters, &[], row));
+                rows.push(self.set(setters, None, row));
             }
         }
-        Ok((Request::Merge { source, on: on.expr, clauses: resolved }, rows))
+        Ok((Request::Merge { source: source.clone(), on: on.expr, clauses: resolved }, rows))
     }
 
     fn scope<'s>(&self, when: When, source: &'s Schema) -> Scope<'s>
@@ -73,23 +66,33 @@ impl Attempt<'_> {
         }
     }
 
-    fn rule(&mut self, clause: &Clause, source: &Schema) -> Result<(Clause, Rule), Unjudged> {
-        let scope = self.scope(clause.when, source);
+    fn rule(&mut self, clause: &Clause, source: &Batch) -> Result<(Clause, Rule), Unjudged> {
+        let (scope, inserts) = (self.scope(clause.when, &source.schema), clause.when == When::NotMatched);
         let (condition, plan) = self.filter(scope, clause.condition.as_ref())?;
         let (then, setters) = match &clause.then {
             Then::Delete => (Then::Delete, None),
             Then::Set(assignments) => {
-                let (assignments, setters) = self.setters(scope, assignments)?;
+                let (assignments, setters) = self.setters(scope, assignments, inserts)?;
                 (Then::Set(assignments), Some(setters))
             }
             Then::SetAll => {
                 let from_source =
                     |column: String| Assignment { value: Expr::column(Some(Side::Source), &column), column };
-                let assignments: Vec<Assignment> = self.schema().names().into_iter().map(from_source).collect();
-                (Then::SetAll, Some(self.setters(scope, &assignments)?.1))
+                let assignments: Vec<Assignment> = self.starred(source)?.into_iter().map(from_source).collect();
+                (Then::SetAll, Some(self.setters(scope, &assignments, inserts)?.1))
             }
         };
         Ok((Clause { when: clause.when, condition, then }, Rule { when: clause.when, condition: plan, setters }))
+    }
+
+    /// The columns that `*` stands for.
+    fn starred(&self, source: &Batch) -> Result<Vec<String>, Unjudged> {
+        let mut filled = self.table.definition.rules.iter().filter(|(_, rule)| ColumnRule::fills(rule));
+        if let Some((name, _)) = filled.find(|(name, _)| source.schema.field(name).is_none()) {
+            return Err(Unjudged::Unspecified(format!("engines differ on * where the source lacks {name}")));
+        }
+        let evolves = source.options.schema_mode == Some(SchemaMode::Merge);
+        Ok(if evolves { &source.schema } else { self.schema() }.names())
     }
 
     fn check_order(&mut self, clauses: &[Clause]) {
@@ -130,22 +133,27 @@ impl Attempt<'_> {
             partners.iter().filter_map(|source| Some((self.fired(rules, when, target, source)?, *source))).collect();
         if partners.len() > 1 {
             let clashes = fired.len() > 1 && fired.iter().any(|(rule, _)| rule.setters.is_some());
-            self.check_ambiguity(clashes, clauses);
+            self.check_ambiguity(clashes, fired.is_empty(), clauses);
         }
         match fired.first() {
-            Some((rule, source)) => rule.setters.as_ref().map(|setters| self.set(setters, target, source)),
+            Some((Rule { setters: Some(setters), .. }, source)) => Some(self.set(setters, Some(target), source)),
+            Some(_) => {
+                self.effect.changes.deleted.push(target.clone());
+                None
+            }
             None => Some(target.clone()),
         }
     }
 
     /// Spark counts the matches of ON. SQL objects only where two of them change the row.
-    fn check_ambiguity(&mut self, clashes: bool, clauses: &[Clause]) {
+    fn check_ambiguity(&mut self, clashes: bool, is_idle: bool, clauses: &[Clause]) {
         let matched: Vec<&Clause> = clauses.iter().filter(|clause| clause.when == When::Matched).collect();
         let force = match matched[..] {
             _ if clashes => Force::Must,
             [Clause { condition: None, then: Then::Delete, .. }] => return,
             [] if clauses.iter().all(|clause| clause.when == When::NotMatched) => return,
-            [] => Force::May,
+            // Spark drops the join if it can tell that no clause will fire.
+            _ if is_idle => Force::May,
             _ => Force::Spark,
         };
         self.refuse(force, "ambiguous-merge", "several source rows match one target row");

@@ -1,20 +1,30 @@
 //! One version of the reference table, and what each operation may make of it.
 
+mod alter;
 mod attempt;
 mod batch;
 mod create;
 mod dml;
+mod effect;
+mod evolve;
+mod identity;
+mod join;
 mod maintenance;
 mod merge;
 mod outcome;
 mod properties;
+mod rules;
 mod select;
+mod values;
 
 pub(crate) use create::expect_create;
+pub use create::repeated;
+pub use effect::{Effect, Marks, RowChanges};
 pub use outcome::{Expectation, Force, Outcomes, Refusal, Unjudged};
 pub use select::Scan;
 
-use crate::operation::{Definition, Operation, Request};
+use crate::definition::Definition;
+use crate::operation::{Batch, Operation, Request};
 use crate::value::{FloatOrder, Row, RowDiff};
 use attempt::Attempt;
 
@@ -23,50 +33,100 @@ pub struct Table {
     pub definition: Definition,
     /// In no particular order.
     pub rows: Vec<Row>,
+    pub marks: Marks,
 }
 
 impl Table {
-    /// What an engine may do with `operation` when this is the latest version.
+    /// What an engine may do with `operation` when this is the latest version. [`crate::History`] judges RESTORE, and
+    /// the versions that a VACUUM keeps.
     pub fn expect(&self, operation: &Operation, order: FloatOrder) -> Result<Expectation<Request>, Unjudged> {
-        attempt::judge(self, order, |attempt| attempt.write(operation))
+        let batch = operation.rows().map(|values| values.to_batch(&self.definition.schema)).transpose()?;
+        self.expect_typed(&operation.clone().map_rows(|_| batch.unwrap_or_default()), order)
+    }
+
+    /// The same, where the rows have their types already.
+    pub fn expect_typed(
+        &self,
+        operation: &Operation<Batch>,
+        order: FloatOrder,
+    ) -> Result<Expectation<Request>, Unjudged> {
+        let evolved = self.evolved(operation)?;
+        let mut expectation = attempt::judge(evolved.as_ref().unwrap_or(self), order, |attempt| {
+            if evolved.is_some() {
+                attempt.vet_definition()?;
+            }
+            attempt.write(operation)
+        })?;
+        let outcomes = &mut expectation.outcomes;
+        outcomes.note_new_types(&self.definition);
+        if self.has_applied(operation) {
+            // An engine may look at the write before it skips it.
+            outcomes.refusal.iter_mut().for_each(|refusal| refusal.force = refusal.force.min(Force::May));
+            (outcomes.results, outcomes.effect) = (vec![self.rows.clone()], Effect::none(self));
+        } else if outcomes.results.is_empty() {
+            outcomes.effect = Effect::none(self);
+        }
+        Ok(expectation)
+    }
+
+    /// Whether the write carries an application transaction that the table has seen.
+    pub fn has_applied(&self, operation: &Operation<Batch>) -> bool {
+        let transaction = operation.rows().and_then(|batch| batch.options.transaction.as_ref());
+        transaction.is_some_and(|own| self.marks.transactions.get(&own.app_id).is_some_and(|seen| *seen >= own.version))
     }
 
     pub fn has_rows(&self, rows: &[Row]) -> bool {
-        RowDiff::between(&self.rows, rows).is_empty()
+        self.rows.len() == rows.len() && (self.rows == rows || RowDiff::between(&self.rows, rows).is_empty())
     }
 }
 
 impl Attempt<'_> {
-    fn write(&mut self, operation: &Operation) -> Result<(Request, Vec<Row>), Unjudged> {
-        let unchanged = || self.table.rows.clone();
+    fn write(&mut self, operation: &Operation<Batch>) -> Result<(Request, Vec<Row>), Unjudged> {
+        let table = self.table;
+        let unchanged = || table.rows.clone();
+        let stored = |rows: Vec<(Row, Row)>| rows.into_iter().map(|(_, stored)| stored);
+        self.bind_rules()?;
         let (request, rows) = match operation {
-            Operation::Create(definition) => {
-                let rows = unchanged();
+            Operation::Create(_) => {
                 self.refuse(Force::Must, "table-exists", "the table exists already");
-                (Request::Create(definition.clone()), rows)
+                (operation.clone(), unchanged())
             }
-            Operation::Append(values) => {
-                let mut rows = unchanged();
-                let (batch, added) = self.insert(values)?;
-                rows.extend(added);
-                (Request::Append(batch), rows)
+            Operation::Convert { .. } => {
+                self.refuse(Force::May, "table-exists", "the folder is a Delta table already");
+                (operation.clone(), unchanged())
             }
-            Operation::Overwrite(values) => {
-                let (batch, rows) = self.insert(values)?;
-                (Request::Overwrite(batch), rows)
+            Operation::Append(batch) => {
+                (operation.clone(), unchanged().into_iter().chain(stored(self.insert(batch))).collect())
+            }
+            Operation::Overwrite(batch) => {
+                self.effect.changes.deleted = unchanged();
+                (operation.clone(), stored(self.insert(batch)).collect())
             }
             Operation::ReplaceWhere { predicate, rows } => self.replace_where(predicate, rows)?,
             Operation::Delete { predicate } => self.delete(predicate.as_ref())?,
             Operation::Update { assignments, predicate } => self.update(assignments, predicate.as_ref())?,
             Operation::Merge { source, on, clauses } => self.merge(source, on, clauses)?,
-            Operation::Optimize { predicate, z_order } => {
-                (self.optimize(predicate.as_ref(), z_order)?, self.table.rows.clone())
-            }
-            Operation::Vacuum(vacuum) => (self.vacuum(vacuum), self.table.rows.clone()),
-            Operation::Checkpoint => (Request::Checkpoint, unchanged()),
+            Operation::Optimize { predicate, z_order } => (self.optimize(predicate.as_ref(), z_order)?, unchanged()),
+            Operation::Vacuum(vacuum) => (self.vacuum(vacuum), unchanged()),
+            Operation::Checkpoint | Operation::CleanLog => (operation.clone(), unchanged()),
+            Operation::Alter(alter) => self.alter(alter).map(|(alter, rows)| (Request::Alter(alter), rows))?,
+            Operation::Restore(_) => return Err(Unjudged::IllFormed("RESTORE needs the table's history".to_owned())),
         };
-        let rows = self.store(rows)?;
+        if let Some(transaction) = operation.rows().and_then(|batch| batch.options.transaction.clone()) {
+            self.effect.marks.transactions.insert(transaction.app_id, transaction.version);
+        }
         self.guard_append_only(operation, &rows);
+        self.guard_protocol(operation, &rows);
         Ok((request, rows))
+    }
+
+    /// No engine may commit to a table with a writer feature that it lacks. It need not notice where it has nothing to
+    /// commit.
+    fn guard_protocol(&mut self, operation: &Operation<Batch>, rows: &[Row]) {
+        if self.table.marks.unknown_feature {
+            let must_commit = !self.table.has_rows(rows) || self.effect.definition != self.table.definition;
+            let detail = format!("{} meets a writer feature that no engine has", operation.name());
+            self.refuse(if must_commit { Force::Must } else { Force::May }, "unknown-feature", detail);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The set of things that an engine may do with one step.
 
+use super::effect::Effect;
 use crate::value::Row;
 
 #[derive(Clone, Debug)]
@@ -9,15 +10,27 @@ pub struct Expectation<Request> {
     pub outcomes: Outcomes,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcomes {
     /// The rows that success may give. There is one set unless an expression fails, and none if it must be refused.
     pub results: Vec<Vec<Row>>,
     /// A reason for an error. Without one, the step must succeed.
     pub refusal: Option<Refusal>,
+    /// What else a write does if it succeeds.
+    pub effect: Effect,
 }
 
 impl Outcomes {
+    /// Adds a reason for an error, unless there is as strong a one.
+    pub(crate) fn refuse(&mut self, force: Force, rule: &'static str, detail: impl Into<String>) {
+        if self.force() < Some(force) {
+            self.refusal = Some(Refusal { force, rule, detail: detail.into() });
+        }
+        if force == Force::Must {
+            self.results.clear();
+        }
+    }
+
     pub fn force(&self) -> Option<Force> {
         self.refusal.as_ref().map(|refusal| refusal.force)
     }

@@ -1,46 +1,110 @@
 //! The table properties that the model understands.
 
 use super::outcome::Unjudged;
-use crate::operation::Definition;
+use crate::definition::Definition;
+use crate::types::DataType;
 
 const APPEND_ONLY: &str = "delta.appendOnly";
 const ISOLATION: &str = "delta.isolationLevel";
 const RETENTION: &str = "delta.deletedFileRetentionDuration";
-/// These change how a table is stored, and never its rows.
-const SWITCHES: [&str; 5] = [
-    "delta.enableChangeDataFeed",
-    "delta.enableDeletionVectors",
+const LOG_RETENTION: &str = "delta.logRetentionDuration";
+const TRANSACTION_RETENTION: &str = "delta.setTransactionRetentionDuration";
+const STATISTICS_COLUMNS: &str = "delta.dataSkippingStatsColumns";
+pub(super) const MAPPING: &str = "delta.columnMapping.mode";
+const SWITCHES: [&str; 11] = [
+    APPEND_ONLY,
+    "delta.autoOptimize.autoCompact",
     "delta.checkpoint.writeStatsAsJson",
     "delta.checkpoint.writeStatsAsStruct",
+    "delta.enableChangeDataFeed",
+    "delta.enableDeletionVectors",
+    "delta.enableExpiredLogCleanup",
+    "delta.enableInCommitTimestamps",
+    "delta.enableRowTracking",
+    "delta.enableTypeWidening",
     "delta.randomizeFilePrefixes",
 ];
-const DEFAULT_RETENTION_HOURS: u32 = 168;
+const DEFAULT_RETENTION_HOURS: u32 = 7 * 24;
+const DEFAULT_LOG_RETENTION_HOURS: u32 = 30 * 24;
+/// How many leaf columns have statistics, unless a property says otherwise.
+const DEFAULT_INDEXED_COLUMNS: usize = 32;
 
 impl Definition {
-    fn property(&self, key: &str) -> Option<&str> {
+    pub fn property(&self, key: &str) -> Option<&str> {
         self.properties.get(key).map(String::as_str)
     }
 
     pub(super) fn check_properties(&self) -> Result<(), Unjudged> {
         let understood = |key: &str, value: &str| match key {
-            APPEND_ONLY => matches!(value, "true" | "false"),
+            MAPPING => matches!(value, "none" | "name" | "id"),
+            "delta.checkpointPolicy" => matches!(value, "classic" | "v2"),
+            STATISTICS_COLUMNS => value.split(',').all(|name| self.may_have_statistics(name)),
+            LOG_RETENTION => interval_hours(value).is_some_and(|hours| hours > 0),
             ISOLATION => matches!(value, "Serializable" | "WriteSerializable"),
-            RETENTION => interval_hours(value).is_some(),
-            "delta.setTransactionRetentionDuration" => interval_hours(value).is_some(),
+            RETENTION | TRANSACTION_RETENTION => interval_hours(value).is_some(),
             "delta.checkpointInterval" | "delta.targetFileSize" => value.parse::<i32>().is_ok_and(|number| number > 0),
             "delta.dataSkippingNumIndexedCols" => value.parse::<i32>().is_ok_and(|number| number >= -1),
             _ if SWITCHES.contains(&key) => matches!(value, "true" | "false"),
             // Any other of Delta's own may change what is right, or be rightly refused.
             _ => !key.to_ascii_lowercase().starts_with("delta."),
         };
+        if self.log_retention_hours() < self.retention_hours() {
+            return Err(Unjudged::Unspecified("engines differ on a log that expires before its files".to_owned()));
+        }
         match self.properties.iter().find(|(key, value)| !understood(key, value)) {
             Some((key, value)) => Err(Unjudged::Unspecified(format!("the model does not follow {key} = '{value}'"))),
             None => Ok(()),
         }
     }
 
+    fn may_have_statistics(&self, name: &str) -> bool {
+        let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric());
+        let field = self.schema.fields.iter().find(|field| field.name == name);
+        let has_bounds = |own: &DataType| own.is_numeric() || own.is_temporal() || *own == DataType::String;
+        is_plain && !self.is_partitioned_by(name) && field.is_some_and(|field| has_bounds(&field.data_type))
+    }
+
+    pub fn is_on(&self, switch: &str) -> bool {
+        self.property(switch) == Some("true")
+    }
+
     pub fn is_append_only(&self) -> bool {
-        self.property(APPEND_ONLY) == Some("true")
+        self.is_on(APPEND_ONLY)
+    }
+
+    pub fn has_change_feed(&self) -> bool {
+        self.is_on("delta.enableChangeDataFeed")
+    }
+
+    pub fn widens_types(&self) -> bool {
+        self.is_on("delta.enableTypeWidening")
+    }
+
+    pub fn mapping_mode(&self) -> &str {
+        self.property(MAPPING).unwrap_or("none")
+    }
+
+    pub fn is_mapped(&self) -> bool {
+        self.mapping_mode() != "none"
+    }
+
+    pub(super) fn statistics_columns(&self) -> Option<&str> {
+        self.property(STATISTICS_COLUMNS)
+    }
+
+    /// Whether some column may be without statistics.
+    pub(super) fn limits_statistics(&self) -> bool {
+        self.properties.keys().any(|key| key.starts_with("delta.dataSkipping"))
+            || self.schema.all_fields().count() > DEFAULT_INDEXED_COLUMNS
+    }
+
+    pub fn log_retention_hours(&self) -> u32 {
+        self.property(LOG_RETENTION).and_then(interval_hours).unwrap_or(DEFAULT_LOG_RETENTION_HOURS)
+    }
+
+    /// `None` keeps application transactions for ever.
+    pub fn transaction_retention_hours(&self) -> Option<u32> {
+        self.property(TRANSACTION_RETENTION).and_then(interval_hours)
     }
 
     pub fn is_write_serializable(&self) -> bool {

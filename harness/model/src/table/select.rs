@@ -26,7 +26,8 @@ impl Table {
         }
         judge(self, order, |attempt| {
             let (predicate, plan) = attempt.filter(Scope::table(schema), query.predicate.as_ref())?;
-            let (places, names): (Vec<_>, Vec<_>) = names.iter().map(|name| attempt.column(name)).unzip();
+            let mut names = names.clone();
+            let places: Vec<_> = names.iter_mut().map(|name| attempt.respell(name)).collect();
             let project = |row: &Row| places.iter().flatten().map(|index| row[*index].clone()).collect();
             let rows = self.rows.iter().filter(|row| attempt.evaluator.holds(&plan, row, &[])).map(project).collect();
             Ok((Scan { columns: query.columns.is_some().then_some(names), predicate }, rows))

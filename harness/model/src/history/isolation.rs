@@ -1,6 +1,6 @@
 //! Looks for a serial order that explains what a writer with an old snapshot committed.
 
-use crate::history::History;
+use super::History;
 use crate::operation::Operation;
 use crate::table::Table;
 use crate::value::Row;
@@ -36,9 +36,10 @@ impl History {
     /// Judges `rows`, which the table holds now that `operation` has succeeded from version `snapshot`.
     pub fn explain(&self, snapshot: usize, operation: &Operation, committed: bool, rows: &[Row]) -> Explanation {
         let latest = self.table(self.commits.len() - 1);
+        let operation = &self.pinned(snapshot, operation);
         let leaves = |table: &Table, rows: &[Row]| {
             let goal = Table { rows: rows.to_vec(), ..Table::default() };
-            let expectation = table.expect(operation, self.order);
+            let expectation = self.expect_on(table, operation);
             expectation.is_ok_and(|each| each.outcomes.results.iter().any(|result| goal.has_rows(result)))
         };
         // An operation that commits nothing is ordered at its snapshot.
@@ -54,7 +55,9 @@ impl History {
         {
             base = earlier;
         }
-        let committed = self.commits[base + 1..].iter().map(|commit| (&commit.operation, commit.snapshot - base));
+        let committed = self.commits[base + 1..]
+            .iter()
+            .filter_map(|commit| Some((commit.operation.as_ref()?, commit.snapshot - base)));
         let transactions = committed.chain([(operation, snapshot - base)]).collect();
         let mut search = Search {
             history: self,
@@ -87,20 +90,22 @@ impl Search<'_> {
         for index in 0..done.len() {
             let (operation, seen) = self.transactions[index];
             let is_out_of_the_way = |(done, (earlier, _)): (&bool, &(&Operation, usize))| {
-                *done || (self.passes_only_appends && matches!(earlier, Operation::Append(_)))
+                *done
+                    || (self.passes_only_appends
+                        && matches!(earlier, Operation::Append(rows) if rows.options.schema_mode.is_none()))
             };
             let before = if self.passes_only_appends { index } else { seen };
             if done[index] || !done[..before].iter().zip(&self.transactions).all(is_out_of_the_way) {
                 continue;
             }
             self.budget = self.budget.saturating_sub(1);
-            let Some(Ok(expectation)) = (self.budget > 0).then(|| table.expect(operation, self.history.order)) else {
+            let Some(Ok(expectation)) = (self.budget > 0).then(|| self.history.expect_on(table, operation)) else {
                 self.complete = false;
                 continue;
             };
             done[index] = true;
             for rows in expectation.outcomes.results {
-                if self.reaches_goal(&Table { definition: table.definition.clone(), rows }, done) {
+                if self.reaches_goal(&expectation.outcomes.effect.table(rows), done) {
                     return true;
                 }
             }

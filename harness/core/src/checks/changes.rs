@@ -1,0 +1,101 @@
+//! The change feed tells what each version did to the rows.
+
+use deltacheck_model::{Action, ChangeRange, Feed, FeedVersion, Outcomes, Row, RowDiff, Value, VersionRef};
+
+use super::outcome::{wrongly_accepted, wrongly_refused};
+use super::read::Verdict;
+use super::rows::{Seen, rows_of};
+use super::{Check, Stop, Trial, Written};
+use crate::failure::{Blame, Failure};
+
+const CHECK: &str = "change-feed";
+const KEYWORD: &str = "read of the change feed";
+const BY: &str = "The change feed";
+
+/// Reads the feed of each version as soon as it is committed.
+pub(super) struct ChangeFeed;
+
+impl Check for ChangeFeed {
+    fn check(&self, trial: &mut Trial<'_>, _: &Written<'_>) -> Result<(), Stop> {
+        let Some(latest) = trial.history.latest().filter(|latest| trial.made_by[*latest] == trial.index) else {
+            return Ok(());
+        };
+        if latest == 0 || !trial.history.table(latest).definition.has_change_feed() {
+            return Ok(());
+        }
+        trial.probe_with(Some(latest), |version| {
+            Action::Changes(ChangeRange { from: version.unwrap_or(VersionRef::Number(0)), to: None })
+        })
+    }
+}
+
+pub(crate) fn judge_changes(trial: &mut Trial<'_>, range: &ChangeRange) -> Result<Verdict, Stop> {
+    let feed = trial.history.feed(range).map_err(Stop::skipped)?;
+    let to = range.to.as_ref().map(|to| trial.address(to)).transpose()?;
+    let asked = ChangeRange { from: trial.address(&range.from)?, to };
+    let reply = trial.read(|engine| engine.changes(&asked))?;
+    let outcomes = Outcomes { refusal: feed.refusal.clone(), ..Outcomes::default() };
+    let names = [vec!["_commit_version".to_owned(), "_change_type".to_owned()], feed.schema.names()].concat();
+    let failure = match &reply {
+        Err(_) if trial.may_refuse(trial.latest_number().unwrap_or(0)) => None,
+        Err(error) => wrongly_refused(KEYWORD, &outcomes, error),
+        Ok(rows) => wrongly_accepted("A read of the change feed", &outcomes).or_else(|| {
+            match rows_of(CHECK, &rows.without("_commit_timestamp"), &names) {
+                Ok(rows) => compare(&feed, &rows),
+                Err(failure) => Some(*failure),
+            }
+        }),
+    };
+    Ok(Verdict { refused: reply.is_err(), failure: failure.map(|failure| failure.blame(blame(trial, &feed))) })
+}
+
+/// Each of `rows` starts with its version and its type of change.
+fn compare(feed: &Feed, rows: &[Row]) -> Option<Failure> {
+    let is_of = |row: &Row, version: &FeedVersion| row[0] == Value::Int(version.number.cast_signed());
+    if let Some(stray) = rows.iter().find(|row| !feed.versions.iter().any(|version| is_of(row, version))) {
+        let title = format!("{BY} gives a row of a version that was not asked for");
+        return Some(Failure::new(CHECK, "version", title).detail(format!("It is of version {}.", stray[0])));
+    }
+    feed.versions.iter().find_map(|version| {
+        let own = rows.iter().filter(|row| is_of(row, version)).map(|row| (row[1].clone(), row[2..].to_vec()));
+        compare_version(version, &feed.schema.names(), &own.collect::<Vec<_>>())
+    })
+}
+
+fn compare_version(expected: &FeedVersion, names: &[String], got: &[(Value, Row)]) -> Option<Failure> {
+    let kind = |name: &str| Value::String(name.to_owned());
+    let of =
+        |name: &str| got.iter().filter(|(own, _)| *own == kind(name)).map(|(_, row)| row.clone()).collect::<Vec<_>>();
+    let [inserts, deletes, before, after] = ["insert", "delete", "update_preimage", "update_postimage"].map(of);
+    if inserts.len() + deletes.len() + before.len() + after.len() != got.len() {
+        return Some(Failure::new(CHECK, "change-type", format!("{BY} gives a type of change that there is not")));
+    }
+    let marked =
+        |mark: &str, rows: &[Row]| -> Vec<Row> { rows.iter().map(|row| [&[kind(mark)], &row[..]].concat()).collect() };
+    let signed = |net: &RowDiff| [marked("goes", &net.missing), marked("comes", &net.unexpected)].concat();
+    let names = [&["change".to_owned()], names].concat();
+    let net = signed(&RowDiff::between(&[deletes, before.clone()].concat(), &[inserts, after.clone()].concat()));
+    let seen = Seen { check: CHECK, by: BY, version: expected.number, names: &names, rows: &net };
+    seen.against(&signed(&expected.net)).or_else(|| {
+        let images =
+            |old: &[Row], new: &[Row]| [marked("update_preimage", old), marked("update_postimage", new)].concat();
+        let (old, new): (Vec<Row>, Vec<Row>) = expected.updated.iter().cloned().unzip();
+        let missing = RowDiff::between(&images(&old, &new), &images(&before, &after)).missing;
+        let failure = Failure::new(CHECK, "images", format!("{BY} lacks an image of an updated row"));
+        (!missing.is_empty()).then(|| failure.detail(seen.table(&RowDiff { missing, unexpected: Vec::new() })))
+    })
+}
+
+/// The reader is at fault if our own reader gets the right feed from the files.
+fn blame(trial: &Trial<'_>, feed: &Feed) -> Blame {
+    let Some(files) = &trial.files else { return Blame::Unknown };
+    let is_right = |version: &FeedVersion| {
+        files.changes_at(version.number).iter().flatten().all(|changes| {
+            let rows: Vec<Row> = changes.rows.iter().map(|(_, row)| row.clone()).collect();
+            let rows = deltacheck_model::rearranged(&rows, &changes.schema, &feed.schema);
+            let kinds = changes.rows.iter().map(|(kind, _)| Value::String(kind.name().to_owned()));
+            compare_version(version, &feed.schema.names(), &kinds.zip(rows).collect::<Vec<_>>()).is_none()
+        })
+    };
+    if feed.versions.iter().all(is_right) { Blame::Reader } else { Blame::Writer }
+}

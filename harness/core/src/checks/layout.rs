@@ -1,0 +1,73 @@
+//! How a write lays its rows out in files. Whatever is found here is correct but poor.
+
+use std::collections::BTreeMap;
+
+use deltacheck_log::actions::Add;
+use deltacheck_model::{Operation, Table};
+
+use super::{Check, Stop, Trial, Written};
+use crate::capability::Capability;
+use crate::failure::{Blame, Failure, Severity};
+
+/// Files this small together are below any engine's default target.
+const SMALL_BYTES: i64 = 1 << 20;
+/// A writer learns the size of a file only between batches of rows.
+const SLACK_BYTES: i64 = 256 << 10;
+
+pub(super) struct Layout;
+
+impl Check for Layout {
+    fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
+        let (Ok(_), Some(start), false) = (&written.reply, written.start, trial.is_stale(written)) else {
+            return Ok(());
+        };
+        if let Some((rule, what)) = flaw(trial, written, trial.history.table(start)) {
+            let failure = Failure::new("layout", rule, format!("{} {what}", written.keyword()));
+            trial.report(failure.severity(Severity::Advisory).blame(Blame::Writer));
+        }
+        Ok(())
+    }
+}
+
+fn flaw(trial: &Trial<'_>, written: &Written<'_>, before: &Table) -> Option<(&'static str, &'static str)> {
+    let table = &before.definition;
+    let latest = trial.files.as_ref()?.latest.as_ref()?;
+    let target = table.property("delta.targetFileSize").and_then(|bytes| bytes.parse::<i64>().ok());
+    let honoured = target.filter(|_| trial.declares(Capability::TargetFileSize));
+    let (added, removed) = (&written.turnover.added, &written.turnover.removed);
+    let size = |add: &Add| add.size.unwrap_or(0);
+    match written.operation {
+        Operation::Delete { predicate } => {
+            let is_by_partition = predicate
+                .iter()
+                .flat_map(|filter| filter.columns())
+                .all(|column| table.is_partitioned_by(&column.name));
+            let compacts = table.is_on("delta.autoOptimize.autoCompact");
+            (is_by_partition && !compacts && !added.is_empty())
+                .then_some(("partition-rewritten", "rewrites data to delete whole partitions"))
+        }
+        Operation::Optimize { predicate: None, .. } if target.is_none() && !before.marks.clustered => {
+            let mut partitions: BTreeMap<_, Vec<i64>> = BTreeMap::new();
+            for (_, add) in latest.files() {
+                let values: BTreeMap<_, _> = add.partition_values.iter().flat_map(|values| values.iter()).collect();
+                partitions.entry(values).or_default().push(size(add));
+            }
+            let is_scattered = |sizes: &Vec<i64>| sizes.len() > 1 && sizes.iter().sum::<i64>() < SMALL_BYTES;
+            partitions
+                .values()
+                .any(is_scattered)
+                .then_some(("not-compacted", "leaves several small files in a partition"))
+        }
+        Operation::Optimize { z_order, .. } if z_order.is_empty() && !before.marks.clustered => {
+            let is_large =
+                |add: &Add| honoured.is_some_and(|target| size(add) > target) && add.deletion_vector.is_none();
+            (removed.iter().any(is_large) && added.len() < removed.len())
+                .then_some(("target-size", "joins files that are past the target size"))
+        }
+        Operation::Append(_) | Operation::Overwrite(_) => {
+            let is_huge = |add: &Add| honoured.is_some_and(|target| size(add) > 2 * target + SLACK_BYTES);
+            added.iter().any(is_huge).then_some(("target-size", "writes a file far past the target size"))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,34 @@
+//! Whatever a retained version needs is still there, whether or not the engine itself would read that far back.
+
+use deltacheck_model::Operation;
+
+use super::{Check, Stop, Trial, Written};
+use crate::failure::{Blame, Failure};
+
+/// Keeps the cost of a long case in step with its length. The oldest retained versions are the likeliest to suffer.
+const MOST_VERSIONS: usize = 12;
+
+pub(super) struct Retention;
+
+impl Check for Retention {
+    fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
+        let history = &trial.history;
+        let may_delete =
+            matches!(written.operation, Operation::Vacuum(_) | Operation::CleanLog) || !history.is_logged(0);
+        let (Some(files), Some(latest), true) = (&trial.files, history.latest(), may_delete) else { return Ok(()) };
+        for version in (0..=latest).filter(|version| history.is_retained(*version)).take(MOST_VERSIONS) {
+            let number = history.number(version);
+            let has_feed = history.has_changes(version) && history.table(version).definition.has_change_feed();
+            let (rule, lost) = match files.rows_at(number) {
+                Err(error) => ("version-lost", Some(error)),
+                Ok(_) => ("changes-lost", has_feed.then(|| files.changes_at(number).err()).flatten()),
+            };
+            if let Some(error) = lost {
+                let title = format!("{} deletes a file that a retained version needs", written.keyword());
+                let detail = format!("Version {number}: {error}");
+                return Err(Failure::new("retention", rule, title).detail(detail).blame(Blame::Writer).into());
+            }
+        }
+        Ok(())
+    }
+}

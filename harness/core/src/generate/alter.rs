@@ -1,0 +1,110 @@
+//! ALTER TABLE, of each kind that the table and the case allow.
+
+use deltacheck_model::{Alter, BinaryOp, DataType, Expr, RowEvaluator, Value};
+
+use super::properties::{feature_properties, some_properties};
+use super::scene::Scene;
+use super::types::primitive;
+use crate::capability::Capability;
+
+type Maker = fn(&mut Scene<'_, '_, '_>) -> Option<Alter>;
+
+impl Scene<'_, '_, '_> {
+    pub fn alter(&mut self) -> Option<Alter> {
+        let table = &self.table.definition;
+        let is_rash = self.dice.percent(self.swarm.invalid);
+        let makers: [(bool, Capability, u16, Maker); 11] = [
+            (true, Capability::AddColumns, 6, |scene| scene.add_columns()),
+            (true, Capability::SetProperties, 5, |scene| scene.set_properties()),
+            (table.is_mapped(), Capability::RenameColumn, 8, |scene| scene.rename_column()),
+            (table.is_mapped(), Capability::DropColumn, 8, |scene| Some(Alter::DropColumn(scene.any_column()))),
+            (true, Capability::MoveColumn, 3, |scene| {
+                Some(Alter::MoveColumn {
+                    column: scene.any_column(),
+                    after: scene.dice.percent(70).then(|| scene.any_column()),
+                })
+            }),
+            (table.widens_types(), Capability::TypeWidening, 14, |scene| scene.widen_column()),
+            (table.schema.fields.iter().any(|field| !field.nullable), Capability::DropNotNull, 4, |scene| {
+                Some(Alter::DropNotNull(scene.any_column()))
+            }),
+            (true, Capability::CheckConstraints, 12, |scene| scene.add_constraint()),
+            (!table.constraints.is_empty(), Capability::DropConstraint, 5, |scene| {
+                let name = scene.dice.pick_some(&scene.table.definition.constraints.keys().collect::<Vec<_>>());
+                Some(Alter::DropConstraint(name.map_or_else(|| "nosuch".to_owned(), String::clone)))
+            }),
+            (!table.properties.is_empty(), Capability::UnsetProperties, 2, |scene| {
+                let keys = scene.table.definition.properties.keys().filter(|key| !key.starts_with("deltacheck."));
+                Some(Alter::UnsetProperties(vec![scene.dice.pick_some(&keys.collect::<Vec<_>>())?.clone()]))
+            }),
+            (table.partition_by.is_empty(), Capability::Clustering, 6, |scene| {
+                let count = scene.dice.below(3);
+                Some(Alter::ClusterBy(scene.dice.several(scene.table.definition.schema.names(), count)))
+            }),
+        ];
+        let usable = makers.into_iter().filter(|(suits, needs, ..)| (*suits || is_rash) && self.swarm.allows(*needs));
+        let usable: Vec<(u16, Maker)> = usable.map(|(_, _, weight, make)| (weight, make)).collect();
+        usable.first()?;
+        self.dice.weighted(&usable)(self)
+    }
+
+    fn any_column(&mut self) -> String {
+        self.dice.pick(self.fields()).name
+    }
+
+    fn add_columns(&mut self) -> Option<Alter> {
+        let mut fields = self.fields().to_vec();
+        for _ in 0..self.dice.weighted(&[(4, 1), (1, 2)]) {
+            fields.push(self.columns().field(&fields, 2));
+        }
+        Some(Alter::AddColumns(fields.split_off(self.fields().len())))
+    }
+
+    /// The first free name is often one that another column had, which column mapping must keep apart.
+    fn rename_column(&mut self) -> Option<Alter> {
+        let fields = self.fields();
+        Some(Alter::RenameColumn { column: self.any_column(), to: self.columns().name(fields) })
+    }
+
+    fn widen_column(&mut self) -> Option<Alter> {
+        let is_rash = self.dice.percent(self.swarm.invalid);
+        (0..30).find_map(|_| {
+            let field = self.dice.pick(self.fields());
+            let to = match field.data_type {
+                DataType::Decimal { precision, scale } if precision < 37 => {
+                    DataType::Decimal { precision: precision + 2, scale: scale + self.dice.pick(&[0, 1, 2]) }
+                }
+                _ => primitive(self.dice),
+            };
+            (is_rash || field.data_type.widens_to(&to)).then_some(Alter::WidenColumn { column: field.name, to })
+        })
+    }
+
+    /// Mostly one that the rows so far obey.
+    fn add_constraint(&mut self) -> Option<Alter> {
+        let operands = self.operands(None);
+        let holds = |check: &Expr| {
+            let test = RowEvaluator::new(check, &self.table.definition.schema);
+            test.is_ok_and(|test| self.table.rows.iter().all(|row| test.evaluate(row) == Ok(Value::Boolean(true))))
+        };
+        let mut checks = Vec::new();
+        for _ in 0..6 {
+            let check = self.predicate(&operands);
+            let is_null = Expr::IsNull { operand: Box::new(check.clone()), negated: false };
+            checks.push(if self.dice.percent(20) { Expr::binary(check, BinaryOp::Or, is_null) } else { check });
+        }
+        let obeyed = checks.iter().find(|check| holds(check)).filter(|_| self.dice.percent(85));
+        let name = self.dice.pick(&["k1", "k2", "k3", "in range"]).to_owned();
+        Some(Alter::AddConstraint { name, check: obeyed.unwrap_or(&checks[0]).clone() })
+    }
+
+    fn set_properties(&mut self) -> Option<Alter> {
+        let table = &self.table.definition;
+        let mut properties = feature_properties(self.dice, self.swarm, 70);
+        properties.retain(|key, _| !table.properties.contains_key(key));
+        if properties.is_empty() || self.dice.percent(30) {
+            properties.extend(some_properties(self.dice, self.swarm, table, 1));
+        }
+        Some(Alter::SetProperties(properties))
+    }
+}

@@ -1,0 +1,151 @@
+//! What a table is, apart from its rows, and the ways in which ALTER TABLE changes that.
+
+use std::collections::BTreeMap;
+
+use crate::expr::Expr;
+use crate::types::{DataType, Field, Schema, same_name};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Definition {
+    pub schema: Schema,
+    pub partition_by: Vec<String>,
+    pub cluster_by: Vec<String>,
+    pub properties: BTreeMap<String, String>,
+    /// By the column's name, in the schema's spelling.
+    pub rules: BTreeMap<String, ColumnRule>,
+    /// CHECK constraints, by their names in lower case. Only ALTER TABLE adds one.
+    pub constraints: BTreeMap<String, Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ColumnRule {
+    Generated(Expr),
+    Default(Expr),
+    /// The older kind of constraint, which a column's metadata holds.
+    Invariant(Expr),
+    Identity(Identity),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity {
+    pub start: i64,
+    pub step: i64,
+    /// `BY DEFAULT`, and not `ALWAYS`.
+    pub allow_explicit: bool,
+}
+
+impl ColumnRule {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Generated(_) => "generated",
+            Self::Default(_) => "default",
+            Self::Invariant(_) => "invariant",
+            Self::Identity(_) => "identity",
+        }
+    }
+
+    pub fn expr(&self) -> Option<&Expr> {
+        match self {
+            Self::Generated(expr) | Self::Default(expr) | Self::Invariant(expr) => Some(expr),
+            Self::Identity(_) => None,
+        }
+    }
+
+    pub fn expr_mut(&mut self) -> Option<&mut Expr> {
+        match self {
+            Self::Generated(expr) | Self::Default(expr) | Self::Invariant(expr) => Some(expr),
+            Self::Identity(_) => None,
+        }
+    }
+
+    /// Whether the engine has a value for the column when a write gives none.
+    pub fn fills(&self) -> bool {
+        !matches!(self, Self::Invariant(_))
+    }
+}
+
+impl Definition {
+    pub fn is_partitioned_by(&self, name: &str) -> bool {
+        self.partition_by.iter().any(|column| same_name(column, name))
+    }
+
+    pub fn is_clustered_by(&self, name: &str) -> bool {
+        self.cluster_by.iter().any(|column| same_name(column, name))
+    }
+
+    /// The identity column's place.
+    pub fn identity(&self) -> Option<(usize, Identity)> {
+        self.rules.iter().find_map(|(name, rule)| match rule {
+            ColumnRule::Identity(identity) => Some((self.schema.index_of(name)?, *identity)),
+            _ => None,
+        })
+    }
+
+    /// Whether a constraint, an invariant or a generated column reads the column.
+    pub fn depends_on(&self, name: &str) -> bool {
+        let exprs = self.constraints.values().chain(self.rules.values().filter_map(ColumnRule::expr));
+        exprs.flat_map(Expr::columns).any(|column| same_name(&column.name, name))
+    }
+
+    /// Gives a column another name wherever one is listed. Expressions are left alone.
+    pub fn rename(&mut self, old: &str, new: &str) {
+        let fields = self.schema.fields.iter_mut().map(|field| &mut field.name);
+        for name in fields.chain(&mut self.partition_by).chain(&mut self.cluster_by) {
+            if same_name(name, old) {
+                new.clone_into(name);
+            }
+        }
+        let renamed =
+            |(name, rule): (String, ColumnRule)| (if same_name(&name, old) { new.to_owned() } else { name }, rule);
+        self.rules = std::mem::take(&mut self.rules).into_iter().map(renamed).collect();
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Alter {
+    AddColumns(Vec<Field>),
+    RenameColumn {
+        column: String,
+        to: String,
+    },
+    DropColumn(String),
+    /// With no `after`, the column comes first.
+    MoveColumn {
+        column: String,
+        after: Option<String>,
+    },
+    WidenColumn {
+        column: String,
+        to: DataType,
+    },
+    DropNotNull(String),
+    AddConstraint {
+        name: String,
+        check: Expr,
+    },
+    DropConstraint(String),
+    SetProperties(BTreeMap<String, String>),
+    UnsetProperties(Vec<String>),
+    /// No columns is `CLUSTER BY NONE`.
+    ClusterBy(Vec<String>),
+}
+
+impl Alter {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::AddColumns(_) => "add-columns",
+            Self::RenameColumn { .. } => "rename-column",
+            Self::DropColumn(_) => "drop-column",
+            Self::MoveColumn { .. } => "move-column",
+            Self::WidenColumn { .. } => "widen-column",
+            Self::DropNotNull(_) => "drop-not-null",
+            Self::AddConstraint { .. } => "add-constraint",
+            Self::DropConstraint(_) => "drop-constraint",
+            Self::SetProperties(_) => "set-properties",
+            Self::UnsetProperties(_) => "unset-properties",
+            Self::ClusterBy(_) => "cluster-by",
+        }
+    }
+}

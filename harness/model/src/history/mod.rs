@@ -1,0 +1,275 @@
+//! The versions of the reference table, and the writers and labels that point at them.
+
+mod clones;
+mod feed;
+mod isolation;
+mod retention;
+mod staging;
+mod versions;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use feed::{Feed, FeedVersion};
+pub use isolation::Explanation;
+pub use versions::Target;
+
+use crate::operation::{Action, Operation, Request, Staging, Step};
+use crate::table::{Effect, Expectation, Outcomes, RowChanges, Table, Unjudged};
+use crate::value::{FloatOrder, Row};
+use clones::Cloned;
+use retention::Retention;
+
+#[derive(Clone, Debug)]
+struct Commit {
+    table: Table,
+    /// With its columns named, so that it means the same on any version. `None` for one that deltacheck staged.
+    operation: Option<Operation>,
+    /// The version that its writer had read.
+    snapshot: usize,
+    /// The engine's number for it.
+    number: u64,
+    /// Of the case's clock.
+    hour: u64,
+    /// `None` where more than one account of them is right.
+    changes: Option<RowChanges>,
+}
+
+/// The version that an engine has committed.
+#[derive(Clone, Debug)]
+pub struct Committed {
+    pub number: u64,
+    pub rows: Vec<Row>,
+}
+
+/// Versions are counted from 0, one for each commit. An engine's own numbers may differ. A clone shares them.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    order: FloatOrder,
+    commits: Vec<Arc<Commit>>,
+    writers: BTreeMap<String, usize>,
+    labels: BTreeMap<String, usize>,
+    retention: Retention,
+    /// Parquet files that wait for CONVERT.
+    folder: Option<Arc<Table>>,
+    /// The version up to which each streaming reader has read.
+    streams: BTreeMap<String, usize>,
+    clones: BTreeMap<String, Cloned>,
+}
+
+fn ill_formed<T>(cause: impl Into<String>) -> Result<T, Unjudged> {
+    Err(Unjudged::IllFormed(cause.into()))
+}
+
+fn unspecified<T>(cause: impl Into<String>) -> Result<T, Unjudged> {
+    Err(Unjudged::Unspecified(cause.into()))
+}
+
+impl History {
+    pub fn new(order: FloatOrder) -> Self {
+        Self { order, ..Self::default() }
+    }
+
+    pub fn order(&self) -> FloatOrder {
+        self.order
+    }
+
+    /// `None` until the table is created.
+    pub fn latest(&self) -> Option<usize> {
+        self.commits.len().checked_sub(1)
+    }
+
+    pub fn table(&self, version: usize) -> &Table {
+        &self.commits[version].table
+    }
+
+    /// The latest version, or else the Parquet folder.
+    pub fn current(&self) -> Option<&Table> {
+        self.commits.last().map(|commit| &commit.table).or(self.folder.as_deref())
+    }
+
+    /// The operations that committed after `version`.
+    pub fn since(&self, version: usize) -> impl Iterator<Item = &Operation> {
+        self.commits.iter().skip(version + 1).filter_map(|commit| commit.operation.as_ref())
+    }
+
+    /// Whether a commit after `version` changed the table's metadata, and so conflicts with any writer that missed it.
+    pub fn is_redefined_since(&self, version: usize) -> bool {
+        let redefines = |operation: &Operation| {
+            matches!(operation, Operation::Alter(_) | Operation::Restore(_))
+                || operation.rows().is_some_and(|rows| rows.options.schema_mode.is_some())
+        };
+        self.since(version).any(redefines)
+    }
+
+    pub fn writers(&self) -> impl Iterator<Item = &String> {
+        self.writers.keys()
+    }
+
+    /// The version that a step starts from, or `None` where there is no table yet. A read of a version that there is
+    /// not gives the latest, and a step on a clone the version that was cloned.
+    pub fn start(&self, step: &Step) -> Result<Option<usize>, Unjudged> {
+        if let Some(label) = step.label.as_ref().filter(|label| self.labels.contains_key(*label)) {
+            return ill_formed(format!("the label {label} is taken"));
+        }
+        let makes_table =
+            matches!(step.action, Action::Write(Operation::Create(_)) | Action::Stage(Staging::ParquetFolder { .. }));
+        let meets_folder = self.folder.is_some() && matches!(step.action, Action::Write(_));
+        if self.commits.is_empty() && !makes_table && !meets_folder {
+            return ill_formed("there is no table yet: a case starts with a valid CREATE TABLE");
+        }
+        let versions = step.action.parts().versions;
+        let mut labels = versions.iter().filter_map(|version| version.label());
+        if let Some(label) = labels.find(|label| !self.labels.contains_key(*label)) {
+            return ill_formed(format!("no earlier step has the label {label}"));
+        }
+        let is_select = matches!(step.action, Action::Select(_));
+        let Some(writer) = &step.writer else {
+            let target = versions.first().filter(|_| is_select).and_then(|version| self.resolve(version).ok());
+            return Ok(target.and_then(Target::version).or(self.latest()));
+        };
+        if makes_table || !(matches!(step.action, Action::Write(_)) || (is_select && versions.is_empty())) {
+            return ill_formed(format!("this step cannot start from the snapshot of {writer}"));
+        }
+        let version = self.writers.get(writer).or(self.clones.get(writer).map(|clone| &clone.base));
+        version.map_or_else(|| ill_formed(format!("no OPEN {writer} is in force at this step")), |held| Ok(Some(*held)))
+    }
+
+    /// What `operation` may do to the version that [`History::start`] gave.
+    pub fn expect(&self, start: Option<usize>, operation: &Operation) -> Result<Expectation<Request>, Unjudged> {
+        let Some(version) = start else { return self.expect_without_table(operation) };
+        let table = self.table(version);
+        if start != self.latest() && table.definition.identity().is_some() {
+            return unspecified("the model follows identity values only from the latest version");
+        }
+        self.vet_expiry(version, operation)?;
+        self.expect_on(table, operation)
+    }
+
+    fn expect_on(&self, table: &Table, operation: &Operation) -> Result<Expectation<Request>, Unjudged> {
+        match operation {
+            Operation::Restore(to) => self.expect_restore(table, to),
+            _ => table.expect(operation, self.order),
+        }
+    }
+
+    /// What an operation that a writer began at `start` may do if it is ordered after the latest version.
+    pub fn expect_later(&self, start: usize, operation: &Operation) -> Result<Outcomes, Unjudged> {
+        Ok(self.expect(self.latest(), &self.pinned(start, operation))?.outcomes)
+    }
+
+    fn pinned(&self, start: usize, operation: &Operation) -> Operation {
+        operation.clone().map_rows(|mut values| {
+            values.columns.get_or_insert_with(|| self.table(start).definition.schema.names());
+            values
+        })
+    }
+
+    /// What an operation that succeeded has done to the latest version. `outcomes` are those on `start`.
+    pub fn effect(&self, start: Option<usize>, operation: &Operation, outcomes: &Outcomes) -> Effect {
+        match start.zip(self.latest()).filter(|(start, latest)| start != latest) {
+            None => outcomes.effect.clone(),
+            Some((start, latest)) => self
+                .expect_later(start, operation)
+                .map_or_else(|_| Effect::none(self.table(latest)), |later| later.effect),
+        }
+    }
+
+    /// Records that an operation succeeded, with or without a commit. `outcomes` are those on `start`.
+    pub fn accept(
+        &mut self,
+        start: Option<usize>,
+        operation: &Operation,
+        outcomes: &Outcomes,
+        committed: Option<Committed>,
+    ) {
+        if let Operation::Vacuum(vacuum) = operation {
+            self.note_vacuum(vacuum);
+        }
+        let Some(Committed { number, rows }) = committed else { return };
+        let effect = self.effect(start, operation, outcomes);
+        let is_certain = start == self.latest() && outcomes.results.len() == 1;
+        self.commits.push(Arc::new(Commit {
+            table: effect.table(rows),
+            operation: Some(start.map_or_else(|| operation.clone(), |start| self.pinned(start, operation))),
+            snapshot: start.unwrap_or(0),
+            number,
+            hour: self.hour(),
+            changes: is_certain.then_some(effect.changes),
+        }));
+        self.note_log_expiry();
+    }
+
+    pub fn hold(&mut self, writer: &str, version: usize) {
+        self.writers.insert(writer.to_owned(), version);
+    }
+
+    pub fn label(&mut self, label: &str, version: usize) {
+        self.labels.insert(label.to_owned(), version);
+    }
+
+    /// Points the step's label, if it has one, at the latest version.
+    pub fn finish(&mut self, step: &Step) {
+        if let Some((label, latest)) = step.label.as_ref().zip(self.latest()) {
+            self.label(label, latest);
+        }
+    }
+
+    /// Takes a step without an engine, as Delta Spark would if it met no conflict over rows. Returns what the step
+    /// might do to the version that it starts from.
+    pub fn rehearse(&mut self, step: &Step) -> Result<Option<Outcomes>, Unjudged> {
+        let start = self.start(step)?;
+        let outcomes = match (&step.action, start) {
+            _ if self.is_on_clone(step) => Some(self.rehearse_on_clone(step)?),
+            (Action::Write(operation), _) => Some(self.rehearse_write(step, start, operation)?),
+            (Action::Stage(staging), _) => self.stage(staging).map(|()| None)?,
+            (Action::Select(query), Some(_)) => {
+                Some(self.select(step.writer.as_deref(), query, self.order)?.1.outcomes)
+            }
+            (Action::Changes(range), Some(_)) => {
+                Some(Outcomes { refusal: self.feed(range)?.refusal, ..Outcomes::default() })
+            }
+            (Action::Stream(reader), Some(_)) => {
+                let outcomes = self.expect_stream(reader)?;
+                if outcomes.reference().is_some() {
+                    self.advance_stream(reader);
+                }
+                Some(outcomes)
+            }
+            (Action::Clone { name, deep }, Some(_)) => self.add_clone(name, *deep).map(|()| None)?,
+            (Action::Open(writer), _) if self.clones.contains_key(writer) => {
+                return ill_formed(format!("{writer} is the name of a clone"));
+            }
+            (Action::Open(writer), Some(version)) => {
+                self.hold(writer, version);
+                None
+            }
+            (Action::History, _) | (_, None) => None,
+        };
+        self.finish(step);
+        Ok(outcomes)
+    }
+
+    fn rehearse_write(
+        &mut self,
+        step: &Step,
+        start: Option<usize>,
+        operation: &Operation,
+    ) -> Result<Outcomes, Unjudged> {
+        let outcomes = self.expect(start, operation)?.outcomes;
+        let rows = match start.filter(|_| start != self.latest()) {
+            None => outcomes.reference().cloned(),
+            Some(start) if self.is_redefined_since(start) => None,
+            Some(start) => self.expect_later(start, operation)?.reference().cloned(),
+        };
+        if let Some(rows) = rows {
+            let commits = !matches!(operation, Operation::Checkpoint | Operation::CleanLog);
+            let committed = commits.then(|| Committed { number: self.next_number(), rows });
+            self.accept(start, operation, &outcomes, committed);
+            if let Some((writer, latest)) = step.writer.as_ref().zip(self.latest()) {
+                self.hold(writer, latest);
+            }
+        }
+        Ok(outcomes)
+    }
+}

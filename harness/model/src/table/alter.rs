@@ -1,0 +1,181 @@
+//! ALTER TABLE.
+
+use std::collections::BTreeMap;
+
+use super::attempt::Attempt;
+use super::outcome::{Force, Unjudged};
+use super::properties::MAPPING;
+use crate::definition::{Alter, ColumnRule};
+use crate::eval::{Scope, cast};
+use crate::expr::Expr;
+use crate::nested::rearranged;
+use crate::types::{DataType, Field, same_name};
+use crate::value::{Row, Value};
+
+fn unspecified<T>(cause: &str) -> Result<T, Unjudged> {
+    Err(Unjudged::Unspecified(format!("engines differ on {cause}")))
+}
+
+impl Attempt<'_> {
+    /// The change in the table's spelling, and the rows under the new definition.
+    pub(super) fn alter(&mut self, alter: &Alter) -> Result<(Alter, Vec<Row>), Unjudged> {
+        let mut alter = alter.clone();
+        let mut rows = self.table.rows.clone();
+        match &mut alter {
+            Alter::AddColumns(fields) => self.add_columns(fields),
+            Alter::RenameColumn { column, to } => {
+                self.take_name_away(column)?;
+                if same_name(column, to) {
+                    return unspecified("renaming a column to its own name");
+                }
+                self.effect.definition.rename(column, to);
+            }
+            Alter::DropColumn(column) => self.drop_column(column)?,
+            Alter::MoveColumn { column, after } => self.move_column(column, after)?,
+            Alter::WidenColumn { column, to } => self.widen(column, to, &mut rows)?,
+            Alter::DropNotNull(column) => {
+                if let Some(place) = self.respell(column)
+                    && std::mem::replace(&mut self.effect.definition.schema.fields[place].nullable, true)
+                {
+                    self.refuse(Force::May, "nullable-already", format!("{column} allows NULL already"));
+                }
+            }
+            Alter::AddConstraint { name, check } => self.add_constraint(name, check)?,
+            Alter::DropConstraint(name) => {
+                if self.effect.definition.constraints.remove(name).is_none() {
+                    self.refuse(Force::Spark, "unknown-constraint", format!("the table has no constraint {name}"));
+                }
+            }
+            Alter::SetProperties(properties) => self.set_properties(properties)?,
+            Alter::UnsetProperties(keys) => self.unset_properties(keys)?,
+            Alter::ClusterBy(columns) => {
+                columns.iter_mut().for_each(|column| _ = self.respell(column));
+                if columns.is_empty() && self.table.definition.cluster_by.is_empty() {
+                    return unspecified("CLUSTER BY NONE where there is no clustering");
+                }
+                self.effect.definition.cluster_by.clone_from(columns);
+            }
+        }
+        if matches!(alter, Alter::AddColumns(_) | Alter::DropColumn(_) | Alter::MoveColumn { .. }) {
+            rows = rearranged(&rows, self.schema(), &self.effect.definition.schema);
+        }
+        self.vet_definition()?;
+        Ok((alter, rows))
+    }
+
+    fn add_columns(&mut self, fields: &[Field]) {
+        if let Some(field) = fields.iter().find(|field| !field.nullable) {
+            let force = if self.table.rows.is_empty() { Force::Spark } else { Force::Must };
+            self.refuse(force, "new-column-not-null", format!("the rows so far have no value for {}", field.name));
+        }
+        if fields.iter().any(|field| field.data_type != field.data_type.loosened()) {
+            self.refuse(Force::May, "new-field-not-null", "a new struct has a NOT NULL field");
+        }
+        self.effect.definition.schema.fields.extend_from_slice(fields);
+    }
+
+    /// What RENAME and DROP have in common.
+    fn take_name_away(&mut self, column: &mut String) -> Result<(), Unjudged> {
+        let definition = &self.table.definition;
+        self.respell(column);
+        if definition.statistics_columns().is_some() {
+            return unspecified("the list of statistics columns once a name is gone");
+        }
+        if definition.is_mapped() && matches!(definition.rules.get(column), Some(ColumnRule::Invariant(_))) {
+            return unspecified("an invariant whose column is gone");
+        }
+        if !definition.is_mapped() {
+            self.refuse(Force::Must, "needs-column-mapping", "the data files know the column by its name");
+        }
+        if definition.depends_on(column) {
+            self.refuse(Force::Must, "column-in-use", format!("an expression of the table reads {column}"));
+        }
+        Ok(())
+    }
+
+    fn drop_column(&mut self, column: &mut String) -> Result<(), Unjudged> {
+        self.take_name_away(column)?;
+        let definition = &mut self.effect.definition;
+        definition.schema.fields.retain(|field| field.name != *column);
+        definition.rules.remove(column);
+        if definition.schema.fields.is_empty() {
+            self.refuse(Force::Must, "last-column", "the table would have no column left");
+        }
+        if self.effect.definition.identity().is_none() {
+            self.effect.marks.high_water = None;
+        }
+        Ok(())
+    }
+
+    fn move_column(&mut self, column: &mut String, after: &mut Option<String>) -> Result<(), Unjudged> {
+        let (from, anchor) = (self.respell(column), after.as_mut().map(|name| self.respell(name)));
+        let to = match (from, anchor) {
+            (Some(from), Some(Some(anchor))) if from == anchor => return unspecified("moving a column after itself"),
+            (Some(from), Some(Some(anchor))) => anchor + usize::from(anchor < from),
+            _ => 0,
+        };
+        let fields = &mut self.effect.definition.schema.fields;
+        if let Some(field) = from.map(|from| fields.remove(from)) {
+            fields.insert(to, field);
+        }
+        Ok(())
+    }
+
+    fn widen(&mut self, column: &mut String, to: &DataType, rows: &mut [Row]) -> Result<(), Unjudged> {
+        let Some(place) = self.respell(column) else { return Ok(()) };
+        let definition = &self.table.definition;
+        let from = &definition.schema.fields[place].data_type;
+        // A partition value is text, which reads as another number in another type.
+        let rereads = definition.is_partitioned_by(column) && !(from.is_integer() && to.is_integer());
+        if from == to || from.is_nested() || rereads || definition.rules.contains_key(column) {
+            return unspecified("this change of type");
+        }
+        if !definition.widens_types() || !from.widens_to(to) {
+            self.refuse(Force::Must, "type-change", format!("{column} cannot change from {from} to {to} here"));
+            return Ok(());
+        }
+        if definition.depends_on(column) {
+            self.refuse(Force::Spark, "column-in-use", format!("an expression of the table reads {column}"));
+        }
+        rows.iter_mut().for_each(|row| row[place] = cast(&row[place], to).unwrap_or(Value::Null));
+        self.effect.definition.schema.fields[place].data_type = to.clone();
+        Ok(())
+    }
+
+    fn add_constraint(&mut self, name: &str, check: &mut Expr) -> Result<(), Unjudged> {
+        let bound = self.predicate(Scope::table(self.schema()), check)?;
+        for row in &self.table.rows {
+            self.require(&bound.plan, row, "constraint", name);
+        }
+        *check = bound.expr;
+        if self.effect.definition.constraints.insert(name.to_owned(), check.clone()).is_some() {
+            self.refuse(Force::Must, "constraint-exists", format!("the table has a constraint {name} already"));
+        }
+        Ok(())
+    }
+
+    fn set_properties(&mut self, properties: &BTreeMap<String, String>) -> Result<(), Unjudged> {
+        self.effect.definition.properties.extend(properties.clone());
+        match (self.table.definition.mapping_mode(), self.effect.definition.mapping_mode()) {
+            (old, new) if old == new => {}
+            ("none", "name") => {}
+            (_, "none") => return unspecified("switching column mapping off"),
+            _ => self.refuse(Force::Spark, "mapping-mode", "column mapping can only be switched on, and by name"),
+        }
+        Ok(())
+    }
+
+    fn unset_properties(&mut self, keys: &[String]) -> Result<(), Unjudged> {
+        for key in keys {
+            // An engine's own settings are in Delta's namespace, and the model does not hold them.
+            let is_unknown = self.effect.definition.properties.remove(key).is_none();
+            if key == MAPPING || (is_unknown && key.to_ascii_lowercase().starts_with("delta.")) {
+                return unspecified("unsetting this property");
+            }
+            if is_unknown {
+                self.refuse(Force::May, "unknown-property", format!("the table has no property {key}"));
+            }
+        }
+        Ok(())
+    }
+}

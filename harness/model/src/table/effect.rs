@@ -1,0 +1,50 @@
+//! What a successful operation does, besides leaving rows.
+
+use std::collections::BTreeMap;
+
+use super::Table;
+use crate::definition::Definition;
+use crate::value::Row;
+
+/// What a table remembers of earlier writes. RESTORE leaves it as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Marks {
+    /// The latest version of each application.
+    pub transactions: BTreeMap<String, i64>,
+    /// The furthest value that the identity column has drawn.
+    pub high_water: Option<i64>,
+    /// It has been clustered, if only by no column.
+    pub clustered: bool,
+    /// The protocol names a writer feature that no engine has.
+    pub unknown_feature: bool,
+}
+
+/// The rows that an operation touches.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RowChanges {
+    pub inserted: Vec<Row>,
+    pub deleted: Vec<Row>,
+    /// Each before and after, even where the two are the same.
+    pub updated: Vec<(Row, Row)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Effect {
+    pub definition: Definition,
+    pub marks: Marks,
+    /// Those that lead to the first of the results.
+    pub changes: RowChanges,
+    /// The places in `changes.inserted` of the rows whose identity value is the engine's choice.
+    pub drawn: Vec<usize>,
+}
+
+impl Effect {
+    /// That of an operation which does nothing to `table`.
+    pub fn none(table: &Table) -> Self {
+        Self { definition: table.definition.clone(), marks: table.marks.clone(), ..Self::default() }
+    }
+
+    pub fn table(&self, rows: Vec<Row>) -> Table {
+        Table { definition: self.definition.clone(), rows, marks: self.marks.clone() }
+    }
+}

@@ -1,0 +1,97 @@
+//! Schema evolution: the table that a write finds once it has made room for its columns.
+
+use super::Table;
+use super::outcome::Unjudged;
+use crate::expr::{Expr, Side};
+use crate::nested::{Misfit, merge_fields, misfits, rearranged};
+use crate::operation::{Batch, Clause, Operation, SchemaMode, Then};
+use crate::types::{Field, Schema};
+
+fn unspecified<T>(cause: &str) -> Result<T, Unjudged> {
+    Err(Unjudged::Unspecified(format!("engines differ on {cause}")))
+}
+
+impl Table {
+    /// `None` where the write does not ask for it. After [`SchemaMode::Overwrite`] the rows keep their old shape, since
+    /// all of them go.
+    pub(super) fn evolved(&self, operation: &Operation<Batch>) -> Result<Option<Self>, Unjudged> {
+        let Some((batch, mode)) = operation.rows().and_then(|batch| Some((batch, batch.options.schema_mode?))) else {
+            return Ok(None);
+        };
+        let mut table = self.clone();
+        let definition = &self.definition;
+        let new = match (operation, mode) {
+            (Operation::Overwrite(_), SchemaMode::Overwrite) => {
+                table.definition.schema = self.replacement(&batch.schema)?;
+                return Ok(Some(table));
+            }
+            (_, SchemaMode::Overwrite) => {
+                return Err(Unjudged::IllFormed("only INSERT OVERWRITE can replace the schema".to_owned()));
+            }
+            (Operation::Merge { on, clauses, .. }, _) => self.assigned_fields(on, clauses, &batch.schema)?,
+            _ => batch.schema.fields.clone(),
+        };
+        let is_merge = matches!(operation, Operation::Merge { .. });
+        for field in &new {
+            let found = definition.schema.field(&field.name).map(|own| misfits(&field.data_type, &own.data_type));
+            match found.unwrap_or_default() {
+                found if found.contains(&Misfit::OtherType) && (!is_merge || definition.widens_types()) => {
+                    return unspecified("which type a column evolves to");
+                }
+                found if found.contains(&Misfit::FieldLeftOut) && is_merge => {
+                    return unspecified("the fields that the source of an evolving MERGE lacks");
+                }
+                _ => {}
+            }
+        }
+        merge_fields(&mut table.definition.schema.fields, &new);
+        table.rows = rearranged(&self.rows, &definition.schema, &table.definition.schema);
+        Ok(Some(table))
+    }
+
+    fn replacement(&self, schema: &Schema) -> Result<Schema, Unjudged> {
+        let definition = &self.definition;
+        if !(definition.rules.is_empty() && definition.constraints.is_empty() && definition.cluster_by.is_empty())
+            || definition.statistics_columns().is_some()
+        {
+            return unspecified("what a new schema keeps of the old one's rules");
+        }
+        let partitions = |name: &String| schema.field(name).is_some_and(|field| field.data_type.is_primitive());
+        if !definition.partition_by.iter().all(partitions) || definition.partition_by.len() == schema.fields.len() {
+            return unspecified("a new schema that does not suit the partitioning");
+        }
+        Ok(schema.clone())
+    }
+
+    /// The source's columns that some clause gives to the table, under the names that they get there.
+    fn assigned_fields(&self, on: &Expr, clauses: &[Clause], source: &Schema) -> Result<Vec<Field>, Unjudged> {
+        let is_new = |name: &str| self.definition.schema.field(name).is_none();
+        let mut read = vec![on];
+        let mut fields = Vec::new();
+        for clause in clauses {
+            read.extend(&clause.condition);
+            match &clause.then {
+                Then::SetAll => fields.extend(source.fields.iter().cloned()),
+                Then::Set(assignments) => {
+                    for assignment in assignments {
+                        read.push(&assignment.value);
+                        let own = source.field(&assignment.column);
+                        if assignment.value == Expr::column(Some(Side::Source), &assignment.column) {
+                            fields.extend(own.cloned());
+                        } else if own.is_some_and(|own| is_new(&own.name) || own.data_type.is_nested()) {
+                            return unspecified("a column that evolves by another value than the source's own");
+                        }
+                    }
+                }
+                Then::Delete => {}
+            }
+        }
+        let mut columns = read.into_iter().flat_map(Expr::columns);
+        if columns.any(|column| column.side != Some(Side::Source) && is_new(&column.name)) {
+            return unspecified("reading a column that the MERGE adds");
+        }
+        // In the source's order, whichever clause comes first.
+        fields.sort_by_key(|field| source.index_of(&field.name));
+        Ok(fields)
+    }
+}
