@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deltacheck_model::Definition;
+use deltacheck_model::{Definition, Field};
 
 const CONSTRAINT: &str = "delta.constraints.";
+pub(super) const COLUMN_ORDER: &str = "column-order";
 
 /// The first part in which they differ, of those that any engine can report. `before` tells which of Delta's own
 /// properties the case has set, since an engine may record others.
@@ -14,7 +15,8 @@ pub(super) fn difference(expected: &Definition, before: &Definition, got: &Defin
     };
     let is_kept = |(key, value): (&String, &String)| got.properties.get(key) == Some(value);
     let parts = [
-        ("schema", got.schema == expected.schema),
+        ("schema", got.schema == expected.schema || by_name(&got.schema.fields) == by_name(&expected.schema.fields)),
+        (COLUMN_ORDER, got.schema == expected.schema),
         ("partitioning", got.partition_by == expected.partition_by),
         ("properties", !got.properties.keys().any(is_stray) && expected.properties.iter().all(is_kept)),
         ("constraints", constraints(got) == constraints(expected)),
@@ -32,6 +34,10 @@ pub(super) fn difference_in_files(expected: &Definition, got: &Definition) -> Op
         ("clustering", got.cluster_by == expected.cluster_by),
     ];
     parts.into_iter().find(|(_, is_same)| !is_same).map(|(part, _)| part)
+}
+
+fn by_name(fields: &[Field]) -> BTreeMap<&String, Vec<&Field>> {
+    fields.iter().map(|field| (&field.name, fields.iter().filter(|each| each.name == field.name).collect())).collect()
 }
 
 /// Their names. The log holds each as a property, in the writer's own SQL.

@@ -1,7 +1,7 @@
 //! The counts that an operation reports are those of what it did.
 
 use super::{Check, Stop, Trial, Written};
-use crate::failure::{Blame, Failure};
+use crate::failure::{Blame, Failure, Severity};
 
 pub(super) struct Metrics;
 
@@ -30,7 +30,16 @@ impl Check for Metrics {
             {
                 let title = format!("{} reports a wrong count of {}", written.keyword(), rule.replace('-', " "));
                 let detail = format!("expected  {actual}\ngot       {reported}");
-                trial.report(Failure::new("metrics", rule, title).detail(detail).blame(Blame::Writer));
+                // Nothing but Spark says that a change file is not a file that was added.
+                let failure = if rule == "files-added"
+                    && reported > actual as u64
+                    && outcomes.effect.definition.has_change_feed()
+                {
+                    Failure::new("metrics", "change-files-counted", title).severity(Severity::Divergence)
+                } else {
+                    Failure::new("metrics", rule, title)
+                };
+                trial.report(failure.detail(detail).blame(Blame::Writer));
             }
         }
         Ok(())

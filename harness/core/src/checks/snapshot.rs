@@ -1,12 +1,12 @@
 //! After a write, the table has the model's rows, schema, partitioning and properties, and keeps its id.
 
-use deltacheck_model::Definition;
+use deltacheck_model::{Definition, SchemaMode};
 
-use super::definition::{describe, difference, difference_in_files};
+use super::definition::{COLUMN_ORDER, describe, difference, difference_in_files};
 use super::rows::{Seen, in_order, rows_of};
 use super::{Check, Stop, Trial, Written};
 use crate::engine::Reading;
-use crate::failure::Failure;
+use crate::failure::{Failure, Severity};
 
 pub(super) const CHECK: &str = "snapshot";
 
@@ -37,7 +37,10 @@ fn compare(trial: &Trial<'_>, written: &Written<'_>) -> Option<Failure> {
     };
     let part = difference(definition, before.map_or(definition, |before| &before.definition), &after.definition)
         .or_else(|| trial.files.as_ref().and_then(|_| difference_in_files(definition, &after.definition)));
-    let failure = part.map(|part| wrong_definition(part, definition, after, &keyword));
+    // Only Spark says where evolution puts a column.
+    let evolves = written.operation.rows().is_some_and(|rows| rows.options.schema_mode == Some(SchemaMode::Merge));
+    let severity = if evolves && part == Some(COLUMN_ORDER) { Severity::Divergence } else { Severity::Violation };
+    let failure = part.map(|part| wrong_definition(part, definition, after, &keyword).severity(severity));
     let failure = failure.or_else(|| compare_identity(trial, after, &keyword));
     if failure.is_some() || written.reply.is_err() {
         return failure;

@@ -77,7 +77,7 @@ fn a_bad_file_is_refused_with_its_place() {
         (b"-- nothing", "line 1, column 1: the case has no steps"),
         (b"CREATE TABLE t (k INT);\n-- caf\xe9", "line 2, column 7: this is not UTF-8"),
         (b"\n  DELETE FROM t", "line 2, column 3: there is no table yet"),
-        (b"CREATE TABLE t (k INT);\nb: DELETE FROM t", "line 2, column 1: no OPEN b comes before"),
+        (b"CREATE TABLE t (k INT);\nb: DELETE FROM t", "line 2, column 1: no OPEN b is in force"),
         (&huge, "line 1, column 1: a case file holds at most 16 MiB"),
     ] {
         let error = Case::from_bytes(bytes).unwrap_err().to_string();

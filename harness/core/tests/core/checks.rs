@@ -8,11 +8,14 @@ use crate::{case, failures};
 const TABLE: &str = "CREATE TABLE t (k INT NOT NULL, x DOUBLE, p STRING) PARTITIONED BY (p) TBLPROPERTIES (a = 1);
     INSERT INTO t VALUES (1, NULL, 'a'), (2, 2.0, 'b');";
 const OVERWRITE: &str = "INSERT OVERWRITE t VALUES (3, 3.0, 'c')";
+const FEED: &str = "ALTER TABLE t SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true');";
+const IDENTITY: &str = "CREATE TABLE t (k INT, i BIGINT GENERATED ALWAYS AS IDENTITY);
+    INSERT INTO t (k) VALUES (1); INSERT OVERWRITE t (k) VALUES (2);";
 const RACE: &str = "OPEN a; INSERT INTO t VALUES (3, 3.0, 'c'); a:";
 
 #[test]
 fn each_fault_is_caught_by_its_check() {
-    let planted: [(Fault, &str, &str); 24] = [
+    let planted: [(Fault, &str, &str); 35] = [
         (DeleteTakesNulls, "DELETE FROM t WHERE x > 5", "violation snapshot rows"),
         (RefusesUpdate, "UPDATE t SET k = 1", "violation outcome fails"),
         (IgnoresNotNull, "UPDATE t SET k = NULL", "violation outcome not-null"),
@@ -30,7 +33,7 @@ fn each_fault_is_caught_by_its_check() {
         (FilterSkipsLastRow, "SELECT * FROM t WHERE k = 2", "violation filtered-read rows"),
         (IgnoresProjection, "SELECT k FROM t", "violation read columns"),
         (ClampsVersions, "DELETE FROM t", "violation time-travel version"),
-        (ClampsVersions, "SELECT * FROM t VERSION AS OF 99", "violation time-travel future-version"),
+        (ClampsVersions, "SELECT * FROM t VERSION AS OF 99", "violation outcome future-version"),
         (VacuumIgnoresRetention, "DELETE FROM t; VACUUM t", "violation outcome fails"),
         (CommitsOverWinner, &format!("{RACE} UPDATE t SET k = 0"), "violation isolation no-serial-order"),
         (SparesAppends, &format!("{RACE} DELETE FROM t"), "divergence isolation commit-order"),
@@ -41,9 +44,24 @@ fn each_fault_is_caught_by_its_check() {
         ),
         (WriterKeepsOldRows, "OPEN a; a: DELETE FROM t", "violation writer-snapshot rows"),
         (PanicsOnOptimize, "OPTIMIZE t", "violation crash panic"),
+        (CountsNoDeletes, "DELETE FROM t", "violation metrics rows-deleted"),
+        (ForgetsConstraints, "ALTER TABLE t ADD CONSTRAINT c CHECK (k > 0)", "violation snapshot constraints"),
+        (
+            ForgetsTransactions,
+            &"INSERT WITH TRANSACTION ('a', 1) INTO t (k) VALUES (5);".repeat(2),
+            "violation snapshot rows",
+        ),
+        (RestoreKeepsDefinition, &format!("{FEED} RESTORE t VERSION AS OF 1"), "violation snapshot properties"),
+        (FeedDropsDeletes, &format!("{FEED} DELETE FROM t"), "violation change-feed rows"),
+        (FeedHasNoImages, &format!("{FEED} UPDATE t SET k = k + 5"), "violation change-feed images"),
+        (FeedStartsEarly, &format!("{FEED} DELETE FROM t; {OVERWRITE}"), "violation change-feed version"),
+        (HistoryOldestFirst, "DESCRIBE HISTORY t", "violation history order"),
+        (StreamStartsOver, "STREAM t TO r; STREAM t TO r", "violation stream rows"),
+        (CloneFollowsTable, "DEEP CLONE t AS c; DELETE FROM t", "violation clone rows"),
+        (RepeatsIdentities, "", "violation snapshot identity"),
     ];
     for (fault, steps, expected) in planted {
-        let case = case(&format!("{TABLE} {steps}"));
+        let case = case(&format!("{} {steps}", if fault == RepeatsIdentities { IDENTITY } else { TABLE }));
         assert!(failures(None, &case).is_empty(), "{steps}");
         let named = |failure: &deltacheck_core::Failure| {
             format!("{} {} {}", failure.signature.severity, failure.signature.check, failure.signature.rule)
@@ -102,7 +120,11 @@ impl Engine for WithoutDelete {
         self.0.open(writer)
     }
 
-    fn write(&mut self, writer: Option<&str>, request: &deltacheck_core::model::Request) -> Result<(), EngineError> {
+    fn write(
+        &mut self,
+        writer: Option<&str>,
+        request: &deltacheck_core::model::Request,
+    ) -> Result<deltacheck_core::Metrics, EngineError> {
         assert_ne!(request.name(), "delete");
         self.0.write(writer, request)
     }

@@ -23,16 +23,35 @@ fn facts(cases: &[Case]) -> BTreeSet<String> {
 }
 
 #[test]
-fn it_reaches_every_operation_type_edge_and_refusal() {
+fn it_reaches_every_operation_type_feature_edge_and_refusal() {
     let reached = facts(&cases(any_engine(), Profile::Default, 3000));
     let types = "boolean tinyint smallint int bigint float double decimal string binary date timestamp timestamp_ntz";
     for (prefix, words) in [
         ("", "create append overwrite replace-where delete update merge optimize vacuum checkpoint select open"),
-        ("", "stale empty-table no-rows z-order lite no-retention dry-run projection time-travel unfit-literal"),
+        ("", "stale empty-table no-rows z-order lite may-delete dry-run projection time-travel unfit-literal"),
         (
             "",
             "matched-update matched-delete not-matched-insert by-source-update by-source-delete star not-null name:upper",
         ),
+        (
+            "",
+            "add-columns rename-column drop-column move-column widen-column drop-not-null add-constraint drop-constraint",
+        ),
+        ("", "set-properties unset-properties cluster-by restore clean-log convert changes history stream clone"),
+        ("", "advance-clock parquet-folder require-feature no-table on-clone by-time keep log-expired"),
+        (
+            "",
+            "evolve replace-schema transaction wide large constrained clustering field-not-null added renamed retyped",
+        ),
+        ("rule:", "generated default invariant identity"),
+        ("name:", "special dot quote path"),
+        ("property:delta.", "appendOnly=true enableChangeDataFeed=true enableDeletionVectors=true checkpointPolicy=v2"),
+        ("property:delta.", "enableRowTracking=true enableInCommitTimestamps=true autoOptimize.autoCompact=true"),
+        ("property:delta.", "columnMapping.mode=name columnMapping.mode=id enableTypeWidening=true"),
+        ("sets:delta.", "enableChangeDataFeed=true enableDeletionVectors=true columnMapping.mode=name"),
+        ("type:", "struct array map variant"),
+        ("contains:", "struct array map"),
+        ("contains:", types),
         ("type:", types),
         ("partition+type:", types),
         ("holds:", "null nan infinity negative-zero limit many-digits negative empty long non-ascii"),
@@ -44,6 +63,7 @@ fn it_reaches_every_operation_type_edge_and_refusal() {
         ),
         ("refusal:", "not-null unknown-column value-does-not-fit replace-where-mismatch ambiguous-merge append-only"),
         ("refusal:", "assigned-twice unreachable-clause table-exists duplicate-column retention-too-short overflow"),
+        ("refusal:", "constraint invariant generated-column identity-given fields-reordered unknown-feature"),
     ] {
         for word in words.split(' ').map(|word| format!("{prefix}{word}")) {
             assert!(reached.contains(&word), "{word}");
@@ -52,11 +72,24 @@ fn it_reaches_every_operation_type_edge_and_refusal() {
 }
 
 #[test]
+fn it_needs_every_capability() {
+    let mut needed = BTreeSet::from([Capability::TargetFileSize]);
+    for case in cases(any_engine(), Profile::Default, 1500) {
+        let mut history = deltacheck_core::model::History::default();
+        for step in &case.steps {
+            needed.extend(Capability::needed_by(step, &history));
+            history.rehearse(step).unwrap();
+        }
+    }
+    assert_eq!(needed, any_engine().capabilities);
+}
+
+#[test]
 fn most_cases_are_short_and_a_few_are_long() {
     let mut lengths: Vec<usize> =
         cases(any_engine(), Profile::Default, 500).iter().map(|case| case.steps.len()).collect();
     lengths.sort_unstable();
-    assert!(lengths[250] <= 8 && lengths[499] >= 20, "{lengths:?}");
+    assert!(lengths[250] <= 9 && lengths[499] >= 20, "{lengths:?}");
 }
 
 #[test]

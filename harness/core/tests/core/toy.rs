@@ -4,9 +4,12 @@
 use std::collections::HashMap;
 
 use deltacheck_core::model::{
-    Batch, Expr, FloatOrder, Force, History, Operation, Outcomes, Query, Request, Row, Scan, Table, Value, Values,
+    ChangeRange, Effect, FloatOrder, Force, History, Operation, Outcomes, Query, Request, Row, RowDiff, Scan, Table,
+    Value, VersionRef, rearranged,
 };
-use deltacheck_core::{Engine, EngineError, EngineInfo, ErrorClass, Reading, Source};
+use deltacheck_core::{
+    Capability, Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading, Rows, Source,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
@@ -35,6 +38,17 @@ pub enum Fault {
     AlwaysConflicts,
     WriterKeepsOldRows,
     PanicsOnOptimize,
+    CountsNoDeletes,
+    ForgetsConstraints,
+    ForgetsTransactions,
+    RestoreKeepsDefinition,
+    RepeatsIdentities,
+    FeedDropsDeletes,
+    FeedHasNoImages,
+    FeedStartsEarly,
+    HistoryOldestFirst,
+    StreamStartsOver,
+    CloneFollowsTable,
 }
 
 #[derive(Default)]
@@ -44,33 +58,18 @@ pub struct Toy {
     versions: Vec<Option<Table>>,
     writers: HashMap<String, (usize, Table)>,
     id: u32,
+    /// The change feed of each version.
+    feed: Vec<Vec<(&'static str, Row)>>,
+    streams: HashMap<String, usize>,
+    clones: HashMap<String, Table>,
 }
 
 fn error(message: &str) -> EngineError {
     EngineError::new(ErrorClass::Other, message)
 }
 
-fn values(batch: &Batch) -> Values {
-    let cell = |(value, field): (&Value, &deltacheck_core::model::Field)| {
-        Expr::Cast(Box::new(Expr::Literal(value.clone())), field.data_type.clone())
-    };
-    let rows = batch.rows.iter().map(|row| row.iter().zip(&batch.schema.fields).map(cell).collect());
-    Values { columns: Some(batch.schema.names()), rows: rows.collect() }
-}
-
-fn operation(request: &Request) -> Operation {
-    match request.clone() {
-        Request::Create(definition) => Operation::Create(definition),
-        Request::Append(rows) => Operation::Append(values(&rows)),
-        Request::Overwrite(rows) => Operation::Overwrite(values(&rows)),
-        Request::ReplaceWhere { predicate, rows } => Operation::ReplaceWhere { predicate, rows: values(&rows) },
-        Request::Delete { predicate } => Operation::Delete { predicate },
-        Request::Update { assignments, predicate } => Operation::Update { assignments, predicate },
-        Request::Merge { source, on, clauses } => Operation::Merge { source: values(&source), on, clauses },
-        Request::Optimize { predicate, z_order } => Operation::Optimize { predicate, z_order },
-        Request::Vacuum(vacuum) => Operation::Vacuum(vacuum),
-        _ => Operation::Checkpoint,
-    }
+fn number(version: &VersionRef) -> usize {
+    if let VersionRef::Number(number) = version { *number as usize } else { unreachable!() }
 }
 
 impl Toy {
@@ -100,13 +99,47 @@ impl Toy {
         rows.ok_or_else(|| error("refused"))
     }
 
-    fn apply(&mut self, mut table: Table, operation: &Operation) -> Result<Table, EngineError> {
-        let mut lax = table.clone();
-        if self.has(Fault::IgnoresNotNull) {
-            lax.definition.schema.fields.iter_mut().for_each(|field| field.nullable = true);
+    fn outcomes(&self, table: &Table, operation: &Operation) -> Result<Outcomes, EngineError> {
+        let Operation::Restore(to) = operation else {
+            return Ok(table.expect(operation, FloatOrder::default()).map_err(|_| error("unjudged"))?.outcomes);
+        };
+        let (old, mut effect) = (self.version(number(to))?.1, Effect::none(table));
+        if table.definition.is_append_only() {
+            return Err(error("append-only"));
         }
-        table.rows =
-            self.choose(&lax.expect(operation, FloatOrder::default()).map_err(|_| error("unjudged"))?.outcomes)?;
+        RowDiff { missing: effect.changes.deleted, unexpected: effect.changes.inserted } =
+            RowDiff::between(&table.rows, &old.rows);
+        if !self.has(Fault::RestoreKeepsDefinition) {
+            effect.definition = old.definition;
+        }
+        Ok(Outcomes { results: vec![old.rows], refusal: None, effect })
+    }
+
+    fn apply(&mut self, before: Table, operation: &Operation) -> Result<Table, EngineError> {
+        let mut lax = before.clone();
+        match self.fault {
+            Some(Fault::IgnoresNotNull) => {
+                lax.definition.schema.fields.iter_mut().for_each(|field| field.nullable = true)
+            }
+            Some(Fault::ForgetsTransactions) => lax.marks.transactions.clear(),
+            Some(Fault::RepeatsIdentities) => lax.marks.high_water = None,
+            _ => {}
+        }
+        let outcomes = self.outcomes(&lax, operation)?;
+        let mut table = outcomes.effect.table(self.choose(&outcomes)?);
+        if self.has(Fault::IgnoresNotNull) {
+            table.definition = before.definition;
+        }
+        let changes = outcomes.effect.changes;
+        let kinds = if self.has(Fault::FeedHasNoImages) {
+            ["delete", "insert"]
+        } else {
+            ["update_preimage", "update_postimage"]
+        };
+        let images = changes.updated.into_iter().flat_map(|(old, new)| [(kinds[0], old), (kinds[1], new)]);
+        let deletes = changes.deleted.into_iter().map(|row| ("delete", row));
+        self.feed.resize(self.versions.len(), Vec::new());
+        self.feed.push(changes.inserted.into_iter().map(|row| ("insert", row)).chain(deletes).chain(images).collect());
         let definition = &mut table.definition;
         match (self.fault, operation) {
             (Some(Fault::DeleteTakesNulls), Operation::Delete { .. }) => {
@@ -123,6 +156,7 @@ impl Toy {
             }
             (Some(Fault::OverwriteDropsPartitioning), Operation::Overwrite(_)) => definition.partition_by.clear(),
             (Some(Fault::OverwriteDropsProperties), Operation::Overwrite(_)) => definition.properties.clear(),
+            (Some(Fault::ForgetsConstraints), _) => definition.constraints.clear(),
             (Some(Fault::DropsZeroSign), _) => {
                 let zeros = table.rows.iter_mut().flatten().filter(|value| **value == Value::Double(-0.0));
                 zeros.for_each(|zero| *zero = Value::Double(0.0));
@@ -136,7 +170,10 @@ impl Toy {
 
 impl Engine for Toy {
     fn info(&self) -> EngineInfo {
-        EngineInfo::able_to_do_all("toy", "1")
+        let need_files = [Capability::Clock, Capability::ForeignFiles, Capability::TimestampTravel];
+        let mut info = EngineInfo::able_to_do_all("toy", "1");
+        info.capabilities.retain(|capability| !need_files.contains(capability));
+        info
     }
 
     fn files(&self) -> Option<std::sync::Arc<dyn deltacheck_core::log::Storage>> {
@@ -153,16 +190,21 @@ impl Engine for Toy {
         Ok(())
     }
 
-    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError> {
-        let operation = operation(request);
-        if let (Request::Create(definition), true) = (request, self.versions.is_empty()) {
-            let rows = self.choose(&History::default().expect(None, &operation).unwrap().outcomes)?;
-            self.versions.push(Some(Table { definition: definition.clone(), rows }));
-            return Ok(());
+    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<Metrics, EngineError> {
+        let operation = request.to_operation();
+        if self.versions.is_empty() {
+            let outcomes = History::default().expect(None, &operation).unwrap().outcomes;
+            self.versions.push(Some(outcomes.effect.table(self.choose(&outcomes)?)));
+            return Ok(Metrics::default());
+        }
+        if let Some((name, clone)) = writer.and_then(|name| Some((name, self.clones.get(name)?))) {
+            let rows = self.choose(&self.outcomes(clone, &operation)?)?;
+            self.clones.insert(name.to_owned(), Table { rows, ..clone.clone() });
+            return Ok(Metrics::default());
         }
         let (version, latest) = self.latest()?;
         let (seen, snapshot) = writer.map_or((version, latest.clone()), |writer| self.writers[writer].clone());
-        let is_append = matches!(operation, Operation::Append(_));
+        let is_append = matches!(operation, Operation::Append(_)) && snapshot.definition == latest.definition;
         let table = match self.fault {
             Some(Fault::CommitsOverWinner) => self.apply(snapshot.clone(), &operation)?,
             Some(Fault::SparesAppends) => {
@@ -183,12 +225,60 @@ impl Engine for Toy {
         self.versions.push((!unreadable).then(|| table.clone()));
         let held = if self.has(Fault::WriterKeepsOldRows) { snapshot } else { table };
         self.writers.extend(writer.map(|writer| (writer.to_owned(), (self.versions.len() - 1, held))));
-        if self.has(Fault::FailsAfterCommit) && is_delete { Err(error("the hook failed")) } else { Ok(()) }
+        let metrics = Metrics { rows_deleted: self.has(Fault::CountsNoDeletes).then_some(0), ..Metrics::default() };
+        if self.has(Fault::FailsAfterCommit) && is_delete { Err(error("the hook failed")) } else { Ok(metrics) }
+    }
+
+    fn changes(&mut self, range: &ChangeRange) -> Result<Rows, EngineError> {
+        let (last, latest) = self.latest()?;
+        let mut rows = Vec::new();
+        for version in
+            number(&range.from) - usize::from(self.has(Fault::FeedStartsEarly))..=range.to.as_ref().map_or(last, number)
+        {
+            let own = self.version(version)?.1.definition;
+            if !own.has_change_feed() {
+                return Err(error("the feed is off"));
+            }
+            for (kind, row) in self.feed.get(version).into_iter().flatten() {
+                let row = rearranged(std::slice::from_ref(row), &own.schema, &latest.definition.schema).remove(0);
+                let is_lost = *kind == "delete" && self.has(Fault::FeedDropsDeletes);
+                rows.extend(
+                    (!is_lost)
+                        .then(|| [row, vec![Value::String((*kind).to_owned()), Value::Int(version as i64)]].concat()),
+                );
+            }
+        }
+        let own = ["_change_type", "_commit_version"].map(String::from);
+        Ok(Rows { columns: latest.definition.schema.names().into_iter().chain(own).collect(), rows })
+    }
+
+    fn history(&mut self) -> Result<Vec<Commit>, EngineError> {
+        let commits = (0..self.versions.len() as u64).map(|version| Commit { version: Some(version), time: None });
+        Ok(if self.has(Fault::HistoryOldestFirst) { commits.collect() } else { commits.rev().collect() })
+    }
+
+    fn stream(&mut self, reader: &str) -> Result<Rows, EngineError> {
+        let (last, latest) = self.latest()?;
+        let since = self.streams.get(reader).filter(|_| !self.has(Fault::StreamStartsOver));
+        let changes = since.map(|offset| self.feed.iter().take(last + 1).skip(offset + 1).flatten());
+        if changes.clone().is_some_and(|mut changes| changes.any(|(kind, _)| *kind != "insert")) {
+            return Err(error("a row has changed"));
+        }
+        let rows = changes.map_or(latest.rows, |changes| changes.map(|(_, row)| row.clone()).collect());
+        self.streams.insert(reader.to_owned(), last);
+        Ok(Rows { columns: latest.definition.schema.names(), rows })
+    }
+
+    fn clone_table(&mut self, name: &str, _: bool) -> Result<(), EngineError> {
+        self.clones.insert(name.to_owned(), self.latest()?.1);
+        Ok(())
     }
 
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
         let (version, mut table) = match source {
             Source::Version(version) if !self.has(Fault::ClampsVersions) => self.version(version as usize)?,
+            Source::Writer(_) if self.has(Fault::CloneFollowsTable) => self.latest()?,
+            Source::Writer(name) if self.clones.contains_key(name) => (0, self.clones[name].clone()),
             Source::Writer(writer) => self.writers[writer].clone(),
             _ => self.latest()?,
         };

@@ -200,7 +200,10 @@ impl Engine for DeltaRs {
 fn classify(error: DeltaTableError) -> EngineError {
     let message = error.to_string();
     let class = match error {
-        DeltaTableError::Transaction { source: TransactionError::CommitConflict(_) } => ErrorClass::Conflict,
+        // RESTORE does not try again when its version is taken.
+        DeltaTableError::Transaction {
+            source: TransactionError::CommitConflict(_) | TransactionError::MaxCommitAttempts(_),
+        } => ErrorClass::Conflict,
         DeltaTableError::Transaction { source: TransactionError::UnsupportedTableFeatures(_) } => {
             ErrorClass::Unsupported
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use deltacheck_core::log::Storage;
 use deltacheck_core::model::{Request, Scan};
-use deltacheck_core::{Case, Engine, EngineError, EngineInfo, Executor, Known, Reading, Runner, Source};
+use deltacheck_core::{Case, Engine, EngineError, EngineInfo, Executor, Known, Metrics, Reading, Runner, Source};
 use deltacheck_delta_rs::{DeltaRs, Store};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +52,7 @@ impl Engine for Faulty {
         self.engine.open(writer)
     }
 
-    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<(), EngineError> {
+    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<Metrics, EngineError> {
         let mut request = request.clone();
         if let (Request::Append(batch), Fault::WriterDropsRow | Fault::WriterDropsRowAndHidesIt) =
             (&mut request, self.fault)
@@ -69,7 +69,7 @@ impl Engine for Faulty {
             (Request::Checkpoint, Fault::DeletesFirstCommit) => std::fs::remove_file(self.commit(0)).unwrap(),
             _ => {}
         }
-        Ok(())
+        Ok(Metrics::default())
     }
 
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {

@@ -88,9 +88,8 @@ impl History {
                 latest
             }
         };
-        let is_by_time = range.from.is_time() || range.to.as_ref().is_some_and(VersionRef::is_time);
-        if is_by_time && !self.is_logged(from.min(to)) {
-            return unspecified("engines differ on a time whose commit may have been cleaned from the log");
+        if range.to.as_ref().is_some_and(VersionRef::is_time) && !self.is_logged(to) {
+            return unspecified("engines differ on an end whose commit may have been cleaned from the log");
         }
         if from > to {
             outcomes.refuse(Force::May, "range-backwards", "the range ends before it starts");

@@ -3,7 +3,9 @@
 mod expressions;
 mod isolation;
 mod operations;
+mod schemas;
 mod syntax;
+mod time;
 
 use deltacheck_model::sql::parse_steps;
 use deltacheck_model::{History, Row, Step};

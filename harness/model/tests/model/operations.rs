@@ -5,7 +5,7 @@ use crate::{played, shown, steps};
 const TABLE: &str = "CREATE TABLE t (k INT NOT NULL, v INT); INSERT INTO t VALUES (1, 10), (2, NULL), (3, 30);";
 
 /// The rows that the last step may give, after the reason for an error if there is one.
-fn outcome(before: &str, last: &str) -> String {
+pub fn outcome(before: &str, last: &str) -> String {
     match played(before).rehearse(&steps(last)[0]) {
         Ok(outcomes) => {
             let outcomes = outcomes.unwrap();
@@ -17,7 +17,7 @@ fn outcome(before: &str, last: &str) -> String {
     }
 }
 
-fn assert_outcomes(before: &str, table: &[(&str, &str)]) {
+pub fn assert_outcomes(before: &str, table: &[(&str, &str)]) {
     for (sql, expected) in table {
         assert_eq!(outcome(before, sql), *expected, "{sql}");
     }

@@ -47,7 +47,11 @@ fn an_error_gives_its_place_and_cause() {
         ("INSERT INTO t VALUES (DATE '2023-02-29')", "line 1, column 23: '2023-02-29' is not a DATE"),
         ("INSERT INTO t VALUES ('\\uD800')", "line 1, column 23: this string has a \\u escape"),
         ("CREATE TABLE t (a DECIMAL(39, 0))", "line 1, column 19: a DECIMAL has a precision from 1 to 38"),
-        ("CREATE TABLE t (a BLOB)", "line 1, column 19: expected a primitive type"),
+        ("CREATE TABLE t (a BLOB)", "line 1, column 19: expected a type such as"),
+        (&format!("CREATE TABLE t (a {}", "ARRAY<".repeat(50)), "line 1, column 115: this type is more than 16"),
+        ("ALTER TABLE t ALTER COLUMN a SET", "line 1, column 30: expected TYPE, DROP NOT NULL, FIRST or AFTER"),
+        ("INSERT INTO t VALUES (map(1))", "line 1, column 26: a key of this map has no value"),
+        ("INSERT INTO t SELECT id FROM range(9999999)", "line 1, column 35: a range has 1000000 rows at most"),
     ] {
         let error = parse_steps(sql).unwrap_err().to_string();
         assert!(error.starts_with(expected), "{sql}: {error}");

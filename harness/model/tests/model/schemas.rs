@@ -1,0 +1,151 @@
+use crate::operations::{assert_outcomes, outcome};
+use crate::played;
+
+const PLAIN: &str = "CREATE TABLE t (k INT NOT NULL, v INT); INSERT INTO t VALUES (1, 10), (2, NULL);";
+const MAPPED: &str = "CREATE TABLE t (k INT, v INT, p INT) PARTITIONED BY (p)
+    TBLPROPERTIES ('delta.columnMapping.mode' = 'name', 'delta.enableTypeWidening' = 'true');
+    INSERT INTO t VALUES (1, 10, 0);";
+const NESTED: &str = "CREATE TABLE t (k INT, x STRUCT<a: INT NOT NULL, b: ARRAY<STRUCT<c INT, d INT>>>);
+    INSERT INTO t VALUES (1, named_struct('a', 5, 'b', array()));";
+
+fn schema(sql: &str) -> String {
+    played(sql).current().unwrap().definition.schema.to_string()
+}
+
+#[test]
+fn fields_go_by_name_at_every_depth() {
+    let swapped = "named_struct('b', array(named_struct('d', 4, 'c', 3), NULL), 'A', 6)";
+    assert_outcomes(
+        NESTED,
+        &[
+            (
+                &format!("INSERT OVERWRITE t VALUES (2, {swapped})"),
+                "Unusual fields-reordered | 2 STRUCT(6, ARRAY(STRUCT(3, 4), NULL))",
+            ),
+            ("INSERT OVERWRITE t VALUES (2, named_struct('a', 6))", "May field-left-out | 2 STRUCT(6, NULL)"),
+            ("INSERT INTO t VALUES (2, named_struct('a', 6, 'b', NULL, 'e', 1))", "Must unknown-field"),
+            ("INSERT INTO t VALUES (2, named_struct('a', NULL, 'b', NULL))", "Must not-null"),
+            ("INSERT INTO t VALUES (2, array(1))", "Must other-shape"),
+            ("INSERT INTO t (k, x) VALUES (2, map(1, 1, 1, 2))", "ill-formed"),
+            ("SELECT k FROM t WHERE x.a = 5 AND t.x.b IS NOT NULL", "1"),
+            ("SELECT k FROM t WHERE x.nosuch = 5", "Must unknown-column"),
+        ],
+    );
+}
+
+#[test]
+fn evolution_adds_columns_and_fields_at_the_end() {
+    let append = "INSERT WITH SCHEMA EVOLUTION INTO t (w, k, v) VALUES ('a', 3, 30)";
+    assert_eq!(outcome(PLAIN, append), "1 10 NULL; 2 NULL NULL; 3 30 'a'");
+    assert_eq!(schema(&format!("{PLAIN} {append}")), "(k INT NOT NULL, v INT, w STRING)");
+
+    let deep = "named_struct('a', 1, 'b', array(named_struct('e', true, 'c', 1, 'd', 2)))";
+    assert_eq!(
+        schema(&format!("{NESTED} INSERT WITH SCHEMA EVOLUTION INTO t VALUES (2, {deep})")),
+        "(k INT, x STRUCT<a INT NOT NULL, b ARRAY<STRUCT<c INT, d INT, e BOOLEAN>>>)"
+    );
+    let replace = "INSERT WITH SCHEMA REPLACEMENT OVERWRITE t (v, z) VALUES ('a', 1)";
+    assert_eq!(schema(&format!("{PLAIN} {replace}")), "(v STRING, z INT)");
+}
+
+#[test]
+fn a_merge_evolves_by_the_columns_that_it_assigns() {
+    let merge = |clause: &str| {
+        format!("MERGE WITH SCHEMA EVOLUTION INTO t USING (VALUES (1, 7, 8)) AS s (k, w, z) ON t.k = s.k {clause}")
+    };
+    assert_outcomes(
+        PLAIN,
+        &[
+            (&merge("WHEN MATCHED THEN UPDATE SET *"), "1 10 7 8; 2 NULL NULL NULL"),
+            (&merge("WHEN MATCHED THEN UPDATE SET z = s.z"), "1 10 8; 2 NULL NULL"),
+            (&merge("WHEN MATCHED THEN DELETE"), "2 NULL"),
+            (&merge("WHEN MATCHED THEN UPDATE SET y = s.z"), "Must unknown-column"),
+        ],
+    );
+}
+
+#[test]
+fn columns_are_added_moved_renamed_dropped_and_widened() {
+    assert_outcomes(
+        PLAIN,
+        &[
+            ("ALTER TABLE t ADD COLUMNS (w STRING)", "1 10 NULL; 2 NULL NULL"),
+            ("ALTER TABLE t ADD COLUMNS (w INT NOT NULL)", "Must new-column-not-null"),
+            ("ALTER TABLE t ADD COLUMNS (V INT)", "Must duplicate-column"),
+            ("ALTER TABLE t ALTER COLUMN k AFTER v", "NULL 2; 10 1"),
+            ("ALTER TABLE t RENAME COLUMN v TO w", "Must needs-column-mapping"),
+            ("ALTER TABLE t ALTER COLUMN v TYPE BIGINT", "Must type-change"),
+            (
+                "ALTER TABLE t SET TBLPROPERTIES ('delta.columnMapping.mode' = 'id')",
+                "Spark mapping-mode | 1 10; 2 NULL",
+            ),
+        ],
+    );
+    assert_outcomes(
+        MAPPED,
+        &[
+            ("ALTER TABLE t ALTER COLUMN v TYPE DECIMAL(12, 2)", "1 10.00 0"),
+            ("ALTER TABLE t ALTER COLUMN v TYPE SMALLINT", "Must type-change"),
+            ("ALTER TABLE t RENAME COLUMN v TO K", "Must duplicate-column"),
+            ("ALTER TABLE t DROP COLUMN p", "Must unknown-column"),
+            ("ALTER TABLE t CLUSTER BY (k)", "Must clustered-and-partitioned"),
+        ],
+    );
+    let dropped = format!("{MAPPED} ALTER TABLE t DROP COLUMN v;");
+    assert_eq!(outcome(&dropped, "ALTER TABLE t ADD COLUMNS (v INT)"), "1 0 NULL");
+}
+
+#[test]
+fn a_constraint_rejects_null_as_well_as_false() {
+    assert_eq!(outcome(PLAIN, "ALTER TABLE t ADD CONSTRAINT c CHECK (v > 0)"), "Must constraint");
+    assert_outcomes(
+        &format!("{MAPPED} ALTER TABLE t ADD CONSTRAINT c CHECK (v > 0);"),
+        &[
+            ("INSERT INTO t VALUES (2, NULL, 0)", "Must constraint"),
+            ("UPDATE t SET v = 0", "Must constraint"),
+            ("UPDATE t SET v = 0 WHERE k = 9", "1 10 0"),
+            ("ALTER TABLE t DROP COLUMN v", "Must column-in-use"),
+            ("ALTER TABLE t ADD CONSTRAINT C CHECK (k > 0)", "Must constraint-exists"),
+        ],
+    );
+}
+
+#[test]
+fn the_table_fills_the_columns_that_have_a_rule() {
+    assert_outcomes(
+        "CREATE TABLE t (k INT INVARIANT (k < 9), g INT GENERATED ALWAYS AS (k + 1), d STRING DEFAULT 'x',
+           i BIGINT GENERATED ALWAYS AS IDENTITY (START WITH 10 INCREMENT BY -2));
+         INSERT INTO t (k) VALUES (1);",
+        &[
+            ("INSERT OVERWRITE t (k, d) VALUES (2, NULL)", "2 3 NULL 8"),
+            ("UPDATE t SET k = 5", "5 6 'x' 10"),
+            ("INSERT INTO t (k, g) VALUES (2, 2)", "Must generated-column"),
+            ("INSERT INTO t (k, i) VALUES (2, 2)", "Must identity-given"),
+            ("INSERT INTO t (k) VALUES (9)", "Must invariant"),
+        ],
+    );
+}
+
+#[test]
+fn an_engine_may_draw_any_new_identity_values() {
+    use deltacheck_model::Value::Int;
+    let mut history = played("CREATE TABLE t (k INT, i BIGINT GENERATED ALWAYS AS IDENTITY (INCREMENT BY 2))");
+    let outcomes = history.rehearse(&crate::steps("INSERT INTO t (k) VALUES (1), (2)")[0]).unwrap().unwrap();
+    let adopt = |one: i64, two: i64, mark: Option<i64>| {
+        let (mut outcomes, rows) = (outcomes.clone(), [vec![Int(1), Int(one)], vec![Int(2), Int(two)]]);
+        outcomes.adopt_identities(&rows, mark).map(|()| (outcomes.results[0] == rows, outcomes.effect.marks.high_water))
+    };
+    assert_eq!(adopt(9, 3, None), Ok((true, Some(9))));
+    assert!(adopt(3, 3, None).is_err() && adopt(3, 4, None).is_err() && adopt(3, 9, Some(3)).is_err());
+}
+
+#[test]
+fn a_large_merge_matches_by_key() {
+    let history = played(
+        "CREATE TABLE t (k BIGINT, v BIGINT); INSERT INTO t SELECT id, id % 2 FROM range(5000);
+         MERGE INTO t USING (SELECT id + 4000, id * 0 + 7 FROM range(3000)) AS s (k, v) ON t.k = s.k
+           WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
+    );
+    let rows = &history.current().unwrap().rows;
+    assert_eq!((rows.len(), rows.iter().filter(|row| row[1].to_string() == "7").count()), (7000, 3000));
+}
