@@ -54,6 +54,9 @@ pub enum Command {
     /// Show a version of any table, read without an engine; never writes
     #[command(after_help = "Example:\n  deltacheck show ./events --version 3 --rows events-3.parquet")]
     Show(ShowArgs),
+    /// Plant each bug in the reference engine, and see how soon a campaign finds it
+    #[command(after_help = "Examples:\n  deltacheck mutants\n  deltacheck mutants restore-ignores-dv --seed 7")]
+    Mutants(MutantsArgs),
     /// Merge the reports of runs, and make one HTML page of them
     #[command(after_help = "Examples:\n  deltacheck report deltacheck-out\n  deltacheck report shard-* --gate")]
     Report(ReportArgs),
@@ -171,6 +174,25 @@ pub enum EnginesCommand {
         #[arg(value_name = "NAME[@VERSION]", required = true)]
         engines: Vec<String>,
     },
+}
+
+#[derive(Args)]
+pub struct MutantsArgs {
+    /// [default: all of them]
+    #[arg(value_name = "MUTANT")]
+    pub names: Vec<String>,
+    /// Of every mutant's campaign
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// A mutant that lasts this long has survived
+    #[arg(long, default_value = "60s", value_parser = duration)]
+    pub time: Duration,
+    /// A mutant that lasts this many cases has survived, whatever the time
+    #[arg(long, value_name = "N", conflicts_with = "time", value_parser = clap::value_parser!(u64).range(1..))]
+    pub cases: Option<u64>,
+    /// Where report.json and the shrunk cases go
+    #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
+    pub out: PathBuf,
 }
 
 #[derive(Args)]

@@ -29,6 +29,7 @@ fn main() -> ExitCode {
         Command::Engines(args) => commands::engines::engines(&args),
         Command::Check(args) => commands::check::check(&args),
         Command::Show(args) => commands::show::show(&args),
+        Command::Mutants(args) => commands::mutants::mutants(&args),
         Command::Report(args) => commands::report::report(&args),
         Command::Completions { shell } => commands::completions::completions(shell),
         Command::Worker(args) => worker::serve(&args),

@@ -98,6 +98,8 @@ capabilities! {
     Convert,
     ShallowClone,
     DeepClone,
+    /// It stores a table as the `deltacheck.*` properties say.
+    StorageChoices,
 }
 
 /// As adapters spell it, such as `merge-by-source`.

@@ -88,14 +88,14 @@ pub struct EngineInfo {
 }
 
 impl EngineInfo {
-    /// An engine with every capability, and Spark's order of floats. Take away what yours lacks.
+    /// An engine with every capability that a real one can have, and Spark's order of floats. Take away what yours lacks.
     pub fn able_to_do_all(name: &str, version: &str) -> Self {
         let (name, version) = (name.to_owned(), version.to_owned());
         let (losses, refuses) = Default::default();
         Self {
             name,
             version,
-            capabilities: Capability::ALL.iter().copied().collect(),
+            capabilities: Capability::ALL.iter().copied().filter(|it| *it != Capability::StorageChoices).collect(),
             float_order: FloatOrder::default(),
             losses,
             refuses,

@@ -6,6 +6,7 @@
 mod capability;
 mod case;
 mod checks;
+pub mod choices;
 mod coverage;
 mod engine;
 mod facts;

@@ -20,6 +20,7 @@ use crate::tally::Tally;
 
 /// Between the writes of a case that names the time of a commit. It is several ticks of a file system's clock.
 const PAUSE: Duration = Duration::from_millis(20);
+const PAUSE_IN_MEMORY: Duration = Duration::from_millis(2);
 
 /// What happened to one case.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -116,7 +117,8 @@ impl Executor for Runner<'_> {
         let names_a_time = versions.any(|version| version.is_time() && version.label().is_some());
         for (index, step) in case.steps.iter().enumerate() {
             if names_a_time && trial.files.is_some() && matches!(step.action, Action::Write(_) | Action::Stage(_)) {
-                std::thread::sleep(PAUSE);
+                let in_folder = trial.files.as_ref().is_some_and(|files| files.folder().is_some());
+                std::thread::sleep(if in_folder { PAUSE } else { PAUSE_IN_MEMORY });
             }
             (self.on_step)(index);
             trial.begin_step(index);
@@ -174,6 +176,10 @@ fn take(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
         refused.map(drop)
     };
     match (&step.action, start) {
+        _ if checks::meets_unreadable(trial, step) => {
+            let refused = checks::step_on_unreadable(trial, step);
+            counted(trial, refused)
+        }
         _ if trial.history.is_on_clone(step) => {
             let refused = checks::step_on_clone(trial, step.writer.as_deref().unwrap_or_default(), step);
             counted(trial, refused)

@@ -190,11 +190,17 @@ pub struct DeletionVector {
     pub cardinality: i64,
 }
 
-/// With its path, this tells one logical file from another. Empty for a file without a deletion vector.
+impl DeletionVector {
+    /// With its path, this tells one logical file from another.
+    pub fn unique_id(&self) -> String {
+        let offset = self.offset.map(|offset| format!("@{offset}")).unwrap_or_default();
+        format!("{}{}{offset}", self.storage_type, self.path_or_inline_dv)
+    }
+}
+
+/// Empty for a file without a deletion vector.
 pub(crate) fn vector_id(vector: &Option<Box<DeletionVector>>) -> String {
-    let Some(vector) = vector else { return String::new() };
-    let offset = vector.offset.map(|offset| format!("@{offset}")).unwrap_or_default();
-    format!("{}{}{offset}", vector.storage_type, vector.path_or_inline_dv)
+    vector.as_ref().map(|vector| vector.unique_id()).unwrap_or_default()
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

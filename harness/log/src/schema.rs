@@ -63,6 +63,11 @@ impl Column {
         Field { name: self.name.clone(), data_type: self.kind.data_type(), nullable: self.nullable }
     }
 
+    /// The name in data files, where columns are mapped. A column without one goes by its own.
+    pub fn physical_name(&self) -> &str {
+        self.stored_name(Mapping::Name)
+    }
+
     pub(crate) fn id(&self) -> Option<i32> {
         self.metadata.get(COLUMN_ID)?.as_i64()?.try_into().ok()
     }
@@ -155,7 +160,8 @@ impl ColumnType {
         matches!(self, Self::Leaf(own) if own == leaf)
     }
 
-    pub(crate) fn name(&self) -> String {
+    /// As the protocol names the type, without its parts.
+    pub fn name(&self) -> String {
         match self {
             Self::Leaf(leaf) => leaf_name(leaf),
             Self::Struct(_) => "struct".to_owned(),

@@ -7,7 +7,7 @@ use arrow_array::Array;
 use deltacheck_model::{Row, Schema};
 use serde::Deserialize;
 
-use crate::actions::{Add, DomainMetadata, Metadata, Protocol, Remove, Txn};
+use crate::actions::{Add, DeletionVector, DomainMetadata, Metadata, Protocol, Remove, Txn};
 use crate::data::time::TimeZone;
 use crate::data::{READABLE, RowDecoder, deletion_vector};
 use crate::definition::Definition;
@@ -96,6 +96,21 @@ impl Snapshot {
         paths.into_iter().flatten().map(named).collect()
     }
 
+    /// The path that a URI in this table's log stands for, as [`Snapshot::files`] gives it.
+    pub fn resolve(&self, uri: &str) -> String {
+        self.store.root.resolve(uri).into_owned()
+    }
+
+    /// The file that holds a deletion vector, unless it is inline.
+    pub fn vector_file(&self, vector: &DeletionVector) -> Result<Option<String>> {
+        deletion_vector::file_of(&self.store, vector, "a data file")
+    }
+
+    /// The indexes of the rows that a file's deletion vector deletes, in order.
+    pub fn deleted_rows(&self, add: &Add) -> Result<Vec<u64>> {
+        Ok(deletion_vector::read(&self.store, add.deletion_vector.as_deref(), &add.path, u64::MAX)?.iter().collect())
+    }
+
     /// Hands over the rows of one of this version's files, a batch at a time.
     pub fn scan_file(&self, add: &Add, mut visit: impl FnMut(Vec<Row>) -> Result<()>) -> Result<()> {
         let path = self.store.root.resolve(&add.path);
@@ -128,7 +143,7 @@ impl Snapshot {
     /// Writes the logical columns, in the schema's order, as one Parquet file. Gives the number of rows.
     pub fn write_rows(&self, out: impl Write + Send) -> Result<u64> {
         let failed = |source| Error::Storage { file: "the output".to_owned(), source };
-        let mut writer = RowWriter::new(out, self.columns(), Mapping::None).map_err(failed)?;
+        let mut writer = RowWriter::new(out, self.columns(), Mapping::None, &Default::default()).map_err(failed)?;
         let mut count = 0;
         self.scan(|rows| {
             count += rows.len() as u64;

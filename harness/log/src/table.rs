@@ -46,6 +46,11 @@ impl Table {
         self.latest
     }
 
+    /// The versions that have a complete checkpoint, in order.
+    pub fn checkpoint_versions(&self) -> impl Iterator<Item = u64> {
+        self.listing.checkpoints.keys().copied()
+    }
+
     pub fn latest(&self) -> Result<Snapshot> {
         self.snapshot(self.latest)
     }

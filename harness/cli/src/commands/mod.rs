@@ -5,6 +5,7 @@ pub mod check;
 pub mod completions;
 pub mod engines;
 pub mod gate;
+pub mod mutants;
 pub mod replay;
 pub mod report;
 pub mod run;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use deltacheck_core::Engine;
+use deltacheck_reference::{Mutant, Reference};
 
 use crate::exit::{Error, Result};
 
@@ -11,12 +12,19 @@ pub struct Linked {
     pub about: &'static str,
 }
 
-pub const LINKED: [Linked; 1] = [Linked { name: "delta-rs", about: "The deltalake crate" }];
+pub const LINKED: [Linked; 2] = [
+    Linked { name: "delta-rs", about: "The deltalake crate" },
+    Linked { name: "reference", about: "deltacheck's own writer" },
+];
 
 /// Starts an engine in this process, with its tables in `folder` or else in memory.
-#[cfg_attr(not(feature = "delta-rs"), expect(unused_variables))]
-pub fn start(name: &str, folder: Option<&Path>) -> Result<Box<dyn Engine>> {
+pub fn start(name: &str, version: Option<&str>, folder: Option<&Path>) -> Result<Box<dyn Engine>> {
     match name {
+        // A mutant's name stands in the place of the version.
+        "reference" => {
+            let clean = folder.map_or_else(Reference::in_memory, |folder| Reference::in_folder(folder.to_owned()));
+            Ok(Box::new(version.and_then(Mutant::named).into_iter().fold(clean, Reference::with_mutant)))
+        }
         #[cfg(feature = "delta-rs")]
         "delta-rs" => {
             use deltacheck_delta_rs::{DeltaRs, Store};
@@ -29,7 +37,7 @@ pub fn start(name: &str, folder: Option<&Path>) -> Result<Box<dyn Engine>> {
 
 /// Fails unless this build has the engine, at the version asked for.
 pub fn require(name: &str, version: Option<&str>) -> Result<()> {
-    let own = start(name, None)?.info().version;
+    let own = start(name, version, None)?.info().version;
     match version {
         Some(wanted) if wanted != own => {
             Err(Error::not_done(format!("this deltacheck has {name} {own}, not {wanted}")))

@@ -63,7 +63,9 @@ impl Lineup {
     pub fn start(&self, folder: Option<&Path>, limit: Duration) -> Result<Started> {
         let mut readers: Vec<Box<dyn Engine>> = Vec::new();
         let mut start = |name: &EngineName, needs: &[&str]| -> Result<Box<dyn Engine>> {
-            let (Some(launch), Some(folder)) = (&name.launch, folder) else { return linked::start(&name.name, folder) };
+            let (Some(launch), Some(folder)) = (&name.launch, folder) else {
+                return linked::start(&name.name, EngineName::split(&name.text).1, folder);
+            };
             let adapter = Adapter::start(launch.clone(), folder, limit).map_err(Error::not_done)?;
             if let Some(lacking) = needs.iter().find(|need| !adapter.capabilities().iter().any(|own| own == *need)) {
                 let cause = format!("`{}` does not declare `{lacking}`; give it as a --reader", name.text);

@@ -22,6 +22,7 @@ mod stream;
 mod time_travel;
 mod trial;
 mod unchanged;
+mod unreadable;
 mod untouched;
 mod writer_snapshot;
 
@@ -30,6 +31,7 @@ pub(crate) use files::{Audit, Files};
 pub(crate) use readers::Reader;
 pub(crate) use snapshot::adopt_identities;
 pub(crate) use trial::{Stop, Trial, Written};
+pub(crate) use unreadable::{meets_unreadable, step_on_unreadable};
 pub(crate) use untouched::must_list;
 
 /// A check ends the case with [`Stop`] where the table is in doubt, and otherwise calls [`Trial::report`].

@@ -98,6 +98,8 @@ pub(crate) struct Trial<'a> {
     /// The step that made each version of `history`.
     pub made_by: Vec<usize>,
     pub table_id: Option<String>,
+    /// Why every reader must now refuse the table.
+    pub unreadable: Option<String>,
     pub files: Option<Files>,
     pub scratch: Option<Arc<dyn Scratch>>,
     /// What made-up reads step around. `None` switches them off.
@@ -121,6 +123,7 @@ impl<'a> Trial<'a> {
             index: 0,
             made_by: Vec::new(),
             table_id: None,
+            unreadable: None,
             files: None,
             scratch: None,
             probing,

@@ -13,6 +13,7 @@ mod scene;
 mod script;
 mod series;
 mod spoil;
+mod storage;
 mod swarm;
 mod time;
 mod types;

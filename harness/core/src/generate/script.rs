@@ -7,7 +7,7 @@ use super::dice::Dice;
 use super::scene::Scene;
 use super::spoil::spoil_definition;
 use super::swarm::{Kind, Swarm};
-use super::{Generator, Profile};
+use super::{Generator, Profile, storage};
 use crate::capability::Capability;
 use crate::case::Case;
 use crate::facts::Rehearsal;
@@ -38,14 +38,26 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         for _ in 0..script.swarm.length {
             script.open_writers();
             script.add(None);
+            script.store(storage::choose_again);
         }
+        script.store(storage::spoil_table);
         script.case.drop_idle_labels();
         script.case
+    }
+
+    /// Adds steps about how the table is stored, for an engine that lets the case say.
+    fn store(&mut self, steps: fn(&mut Dice<'_, '_>) -> Vec<Step>) {
+        if self.swarm.allows(Capability::StorageChoices) {
+            _ = steps(&mut self.dice).into_iter().all(|step| self.offer(step, |outcomes| outcomes.refusal.is_none()));
+        }
     }
 
     fn create(&mut self) {
         for _ in 0..2 * ATTEMPTS {
             let mut definition = definition(&mut self.dice, &self.swarm);
+            if self.swarm.allows(Capability::StorageChoices) {
+                storage::choose(&mut self.dice, &mut definition);
+            }
             let is_spoilt = self.dice.percent(self.swarm.invalid / 3);
             if is_spoilt {
                 spoil_definition(&mut definition, self.dice.below(6));

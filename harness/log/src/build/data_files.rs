@@ -1,13 +1,15 @@
 //! The builder's data files, change files and deletion vectors.
 
+use std::io;
+
 use deltacheck_model::{DataType, FloatOrder, Row, Value};
 use serde_json::Value as Json;
 
-use super::TableBuilder;
-use crate::actions::{Add, Cdc, DeletionVector, StringMap};
+use super::{Encoding, TableBuilder, VectorFile, inline_vector};
+use crate::actions::{Add, Cdc, StringMap};
 use crate::changes::{CHANGE_TYPE, ChangeKind};
+use crate::data::partition;
 use crate::data::statistics::bound_json;
-use crate::data::{deletion_vector, partition};
 use crate::parquet_file::write::RowWriter;
 use crate::schema::{Column, ColumnType, Mapping};
 use crate::storage::{Storage, encode_path};
@@ -26,12 +28,19 @@ pub fn parquet_bytes(columns: &[Column], rows: &[Row]) -> Vec<u8> {
     write(columns, rows, Mapping::Name)
 }
 
+/// Like [`parquet_bytes`], in any encoding, and with an error for a row that does not fit.
+pub fn encoded_parquet(columns: &[Column], rows: &[Row], encoding: &Encoding) -> io::Result<Vec<u8>> {
+    encode(columns, rows, Mapping::Name, encoding)
+}
+
 fn write(columns: &[Column], rows: &[Row], mapping: Mapping) -> Vec<u8> {
-    let written = RowWriter::new(Vec::new(), columns, mapping).and_then(|mut writer| {
-        writer.write(rows)?;
-        writer.finish()
-    });
-    written.expect("the rows fit their columns")
+    encode(columns, rows, mapping, &Encoding::default()).expect("the rows fit their columns")
+}
+
+fn encode(columns: &[Column], rows: &[Row], mapping: Mapping, encoding: &Encoding) -> io::Result<Vec<u8>> {
+    let mut writer = RowWriter::new(Vec::new(), columns, mapping, encoding)?;
+    writer.write(rows)?;
+    writer.finish()
 }
 
 impl TableBuilder {
@@ -74,24 +83,14 @@ impl TableBuilder {
 
     /// The same data file with these rows deleted, and with its bounds marked as wide.
     pub fn delete_rows(&mut self, add: &Add, rows: &[u64], storage: VectorStorage) -> Add {
-        let deleted = rows.iter().collect();
-        let mut bitmap = deletion_vector::serialize(&deleted);
-        let size = bitmap.len();
-        let (storage_type, text, offset) = if storage == VectorStorage::Inline {
-            bitmap.resize(size.next_multiple_of(4), 0);
-            ("i", z85::encode(bitmap), None)
+        let vector = if storage == VectorStorage::Inline {
+            inline_vector(rows)
         } else {
-            let id = self.fresh_uuid();
-            let path = format!("ab/deletion_vector_{id}.bin");
-            let (length, checksum) = ((size as u32).to_be_bytes(), crc32fast::hash(&bitmap).to_be_bytes());
-            self.put(&path, [&[deletion_vector::FILE_VERSION][..], &length, &bitmap, &checksum].concat());
-            match storage {
-                VectorStorage::Relative => ("u", format!("ab{}", z85::encode(id)), Some(1)),
-                _ => ("p", format!("{}{path}", self.storage.root()), Some(1)),
-            }
+            let mut file = VectorFile::new("ab", self.fresh_uuid());
+            let vector = file.add(rows, (storage == VectorStorage::Absolute).then(|| self.storage.root()));
+            self.put(&file.path(), file.bytes);
+            vector
         };
-        let (storage_type, size_in_bytes, cardinality) = (storage_type.to_owned(), size as i32, deleted.len() as i64);
-        let vector = DeletionVector { storage_type, path_or_inline_dv: text, offset, size_in_bytes, cardinality };
         let stats = add.stats.as_ref().map(|stats| stats.replace(r#""tightBounds":true"#, r#""tightBounds":false"#));
         Add { deletion_vector: Some(Box::new(vector)), stats, ..add.clone() }
     }

@@ -16,20 +16,27 @@
 //! assert_eq!(check(table.storage()).unwrap().breaches[0].rule, "file.size");
 //! ```
 
+mod checkpoint_file;
 mod checkpoints;
 mod data_files;
+mod inference;
+mod vectors;
 
 use std::sync::Arc;
 
 use bytes::Bytes;
+pub use checkpoint_file::checkpoint_bytes;
 pub use checkpoints::CheckpointKind;
-pub use data_files::{VectorStorage, parquet_bytes};
+pub use data_files::{VectorStorage, encoded_parquet, parquet_bytes};
+pub use inference::parquet_columns;
+pub use vectors::{VectorFile, inline_vector};
 
 use crate::actions::{Action, Format, Metadata, Protocol, StringMap};
 use crate::definition::Definition;
 use crate::log::ActionFile;
 use crate::log::checksum::Checksum;
 use crate::log::listing::{LOG_FOLDER, commit_path};
+pub use crate::parquet_file::encoding::{Codec, Encoding};
 use crate::schema::{Column, schema_string};
 use crate::state::State;
 use crate::storage::{MemoryStorage, Root, Storage};
@@ -64,8 +71,16 @@ fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("the log's types have only strings as keys")
 }
 
-fn json_lines(actions: &[Action]) -> String {
+/// The text of a commit, a compaction or a JSON checkpoint.
+pub fn json_lines(actions: &[Action]) -> String {
     actions.iter().map(|action| to_json(action) + "\n").collect()
+}
+
+/// What is left of a run of commits of the table at the URL `root`.
+pub fn reconcile(commits: impl IntoIterator<Item = Vec<Action>>, root: &str) -> Vec<Action> {
+    let (mut state, root) = (State::default(), Root::parse(root));
+    commits.into_iter().for_each(|actions| state.apply(&ActionFile::of(actions), &root));
+    actions_of(&state)
 }
 
 impl Default for TableBuilder {

@@ -1,6 +1,7 @@
 //! Reads a Parquet file as batches, and turns whatever goes wrong in the library into an error that names the file.
 
 mod delta_pages;
+pub(crate) mod encoding;
 mod guard;
 mod thrift;
 pub(crate) mod write;

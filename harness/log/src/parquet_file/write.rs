@@ -1,183 +1,225 @@
 //! Writes logical rows as Parquet.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::types::{Int8Type, Int16Type, Int32Type, Int64Type};
-use arrow_array::{
-    ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, Date32Array, Decimal128Array, Float32Array, Float64Array,
-    ListArray, MapArray, NullArray, PrimitiveArray, RecordBatch, RecordBatchOptions, StringArray, StructArray,
-    TimestampMicrosecondArray,
-};
-use arrow_buffer::{NullBuffer, OffsetBuffer};
-use arrow_schema::{DataType as Arrow, Field, FieldRef, Fields, Schema, TimeUnit};
-use deltacheck_model::{DataType, Row, Value};
-use parquet::arrow::arrow_writer::ArrowWriterOptions;
-use parquet::arrow::{ArrowWriter, PARQUET_FIELD_ID_META_KEY};
-use parquet::basic::Compression;
-use parquet::file::properties::WriterProperties;
+use deltacheck_model::calendar::MICROS_PER_DAY;
+use deltacheck_model::{Row, Value};
+use parquet::column::writer::{ColumnWriter, ColumnWriterImpl};
+use parquet::data_type::{ByteArray, DataType as Physical, Int96};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::{ColumnDescriptor, Type};
 
-use crate::schema::{Column, ColumnType, Mapping, NESTED_IDS};
+use super::encoding::Encoding;
+use crate::schema::{Column, Mapping};
 
-/// Every field is written as optional, so that rows which break NOT NULL can be written too.
+const JULIAN_DAY_OF_1970: i64 = 2_440_588;
+
 pub(crate) struct RowWriter<W: Write + Send> {
-    schema: Arc<Schema>,
-    writer: ArrowWriter<W>,
+    writer: SerializedFileWriter<W>,
+    fields: Vec<Node>,
+    /// The row group in the making.
+    leaves: Vec<Leaf>,
+    rows: usize,
+    rows_per_group: usize,
+}
+
+/// A field of the Parquet schema, with the leaves below it.
+struct Node {
+    optional: bool,
+    shape: Shape,
+    leaves: Range<usize>,
+}
+
+enum Shape {
+    Leaf,
+    Struct(Vec<Node>),
+    /// The element of a list, or the key and value of a map.
+    Repeated(Vec<Node>),
+}
+
+#[derive(Default)]
+struct Leaf {
+    /// Those that are not null.
+    values: Vec<Value>,
+    definitions: Vec<i16>,
+    repetitions: Vec<i16>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Levels {
+    definition: i16,
+    repetition: i16,
+    /// The repeated fields above.
+    depth: i16,
+}
+
+fn misfit(value: &Value) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, format!("{value:?} does not fit its column"))
 }
 
 impl<W: Write + Send> RowWriter<W> {
-    pub fn new(out: W, columns: &[Column], mapping: Mapping) -> io::Result<Self> {
-        let schema = Arc::new(Schema::new(fields(columns, mapping)));
-        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-        let options = ArrowWriterOptions::new().with_properties(properties).with_skip_arrow_metadata(true);
-        Ok(Self { writer: ArrowWriter::try_new_with_options(out, schema.clone(), options)?, schema })
+    pub fn new(out: W, columns: &[Column], mapping: Mapping, encoding: &Encoding) -> io::Result<Self> {
+        let schema = encoding.schema(columns, mapping)?;
+        let mut count = 0;
+        let fields = schema.get_fields().iter().map(|field| Node::of(field, &mut count)).collect();
+        Ok(Self {
+            writer: SerializedFileWriter::new(out, Arc::new(schema), Arc::new(encoding.properties()))?,
+            fields,
+            leaves: (0..count).map(|_| Leaf::default()).collect(),
+            rows: 0,
+            rows_per_group: encoding.rows_per_group,
+        })
     }
 
     pub fn write(&mut self, rows: &[Row]) -> io::Result<()> {
-        let rows: Vec<&[Value]> = rows.iter().map(Vec::as_slice).collect();
-        let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
-        let batch =
-            RecordBatch::try_new_with_options(self.schema.clone(), arrays(self.schema.fields(), &rows)?, &options);
-        Ok(self.writer.write(&batch.map_err(io::Error::other)?)?)
+        for row in rows {
+            shred_all(&self.fields, row, Levels::default(), &mut self.leaves)?;
+            self.rows += 1;
+            if self.rows == self.rows_per_group {
+                self.flush()?;
+            }
+        }
+        Ok(())
     }
 
-    pub fn finish(self) -> io::Result<W> {
+    pub fn finish(mut self) -> io::Result<W> {
+        if self.rows > 0 {
+            self.flush()?;
+        }
         Ok(self.writer.into_inner()?)
     }
-}
 
-fn fields(columns: &[Column], mapping: Mapping) -> Fields {
-    let field = |column: &Column| {
-        let name = column.stored_name(mapping);
-        let id = column.id().filter(|_| mapping != Mapping::None).map(i64::from);
-        with_id(Field::new(name, arrow_type(&column.kind, column, name, mapping), true), id)
-    };
-    columns.iter().map(field).collect()
-}
-
-fn with_id(field: Field, id: Option<i64>) -> FieldRef {
-    Arc::new(
-        field.with_metadata(id.map(|id| (PARQUET_FIELD_ID_META_KEY.to_owned(), id.to_string())).into_iter().collect()),
-    )
-}
-
-fn arrow_type(kind: &ColumnType, owner: &Column, path: &str, mapping: Mapping) -> Arrow {
-    let part = |name: &str, kind: &ColumnType, nullable: bool| {
-        let path = format!("{path}.{name}");
-        let id = owner.metadata.get(NESTED_IDS).and_then(|ids| ids.get(&path)?.as_i64());
-        with_id(
-            Field::new(name, arrow_type(kind, owner, &path, mapping), nullable),
-            id.filter(|_| mapping != Mapping::None),
-        )
-    };
-    match kind {
-        ColumnType::Struct(columns) => Arrow::Struct(fields(columns, mapping)),
-        ColumnType::Array { element, .. } => Arrow::List(part("element", element, true)),
-        ColumnType::Map { key, value, .. } => {
-            let entries = Arrow::Struct([part("key", key, false), part("value", value, true)].into());
-            Arrow::Map(Arc::new(Field::new("key_value", entries, false)), false)
+    fn flush(&mut self) -> io::Result<()> {
+        let columns = self.writer.schema_descr().columns().to_vec();
+        let mut group = self.writer.next_row_group()?;
+        for (leaf, column) in self.leaves.iter_mut().zip(columns) {
+            let mut writer = group.next_column()?.ok_or_else(|| io::Error::other("the schema has too few leaves"))?;
+            std::mem::take(leaf).write(writer.untyped(), &column)?;
+            writer.close()?;
         }
-        ColumnType::Leaf(leaf) => match leaf {
-            DataType::Boolean => Arrow::Boolean,
-            DataType::Byte => Arrow::Int8,
-            DataType::Short => Arrow::Int16,
-            DataType::Integer => Arrow::Int32,
-            DataType::Long => Arrow::Int64,
-            DataType::Float => Arrow::Float32,
-            DataType::Double => Arrow::Float64,
-            DataType::Decimal { precision, scale } => Arrow::Decimal128(*precision, *scale as i8),
-            DataType::String => Arrow::Utf8,
-            DataType::Binary => Arrow::Binary,
-            DataType::Date => Arrow::Date32,
-            DataType::Timestamp => Arrow::Timestamp(TimeUnit::Microsecond, Some("+00:00".into())),
-            DataType::TimestampNtz => Arrow::Timestamp(TimeUnit::Microsecond, None),
-            DataType::Variant => {
-                Arrow::Struct(["metadata", "value"].iter().map(|name| Field::new(*name, Arrow::Binary, true)).collect())
-            }
-            _ => Arrow::Null,
-        },
+        group.close()?;
+        self.rows = 0;
+        Ok(())
     }
 }
 
-/// A row that is too short, as that of a null struct is, has nulls for the rest.
-fn arrays(fields: &Fields, rows: &[&[Value]]) -> io::Result<Vec<ArrayRef>> {
-    let column = |index: usize| rows.iter().map(|row| row.get(index).unwrap_or(&Value::Null)).collect::<Vec<_>>();
-    fields.iter().enumerate().map(|(index, field)| array(field.data_type(), &column(index))).collect()
-}
-
-/// Takes what `pick` finds in each value that is not null.
-fn picked<'a, T, C: FromIterator<Option<T>>>(
-    values: &[&'a Value],
-    pick: impl Fn(&'a Value) -> Option<T>,
-) -> io::Result<C> {
-    let misfit = |value| io::Error::new(io::ErrorKind::InvalidInput, format!("{value:?} does not fit its column"));
-    values
-        .iter()
-        .map(|value| if value.is_null() { Ok(None) } else { pick(value).map(Some).ok_or_else(|| misfit(value)) })
-        .collect()
-}
-
-fn integers<T: ArrowPrimitiveType<Native: TryFrom<i64>>>(values: &[&Value]) -> io::Result<ArrayRef> {
-    let pick = |value: &Value| if let Value::Int(number) = value { T::Native::try_from(*number).ok() } else { None };
-    let numbers: Vec<Option<T::Native>> = picked(values, pick)?;
-    Ok(Arc::new(numbers.iter().collect::<PrimitiveArray<T>>()))
-}
-
-fn array(data_type: &Arrow, values: &[&Value]) -> io::Result<ArrayRef> {
-    macro_rules! pick {
-        ($collection:ty, $pattern:pat $(if $guard:expr)? => $value:expr) => {
-            picked::<_, $collection>(values, |value| match value {
-                $pattern $(if $guard)? => Some($value),
-                _ => None,
-            })?
-        };
-    }
-    let nulls = || Some(values.iter().map(|value| !value.is_null()).collect::<NullBuffer>());
-    Ok(match data_type {
-        Arrow::Boolean => Arc::new(pick!(BooleanArray, Value::Boolean(flag) => *flag)),
-        Arrow::Int8 => integers::<Int8Type>(values)?,
-        Arrow::Int16 => integers::<Int16Type>(values)?,
-        Arrow::Int32 => integers::<Int32Type>(values)?,
-        Arrow::Int64 => integers::<Int64Type>(values)?,
-        Arrow::Float32 => Arc::new(pick!(Float32Array, Value::Float(number) => *number)),
-        Arrow::Float64 => Arc::new(pick!(Float64Array, Value::Double(number) => *number)),
-        Arrow::Decimal128(_, scale) => Arc::new(
-            pick!(Decimal128Array, Value::Decimal(number) if number.scale as i8 == *scale => number.unscaled)
-                .with_data_type(data_type.clone()),
-        ),
-        Arrow::Utf8 => Arc::new(pick!(StringArray, Value::String(text) => text.as_str())),
-        Arrow::Binary => Arc::new(pick!(BinaryArray, Value::Binary(bytes) => bytes.as_slice())),
-        Arrow::Date32 => Arc::new(pick!(Date32Array, Value::Date(days) => *days)),
-        Arrow::Timestamp(..) => Arc::new(
-            pick!(TimestampMicrosecondArray, Value::Timestamp(micros) | Value::TimestampNtz(micros) => *micros)
-                .with_data_type(data_type.clone()),
-        ),
-        Arrow::Struct(fields) => {
-            let rows: Vec<Option<Row>> = picked(values, |value| match value {
-                Value::Struct(row) => Some(row.clone()),
-                Value::Variant { metadata, value } => {
-                    Some(vec![Value::Binary(metadata.clone()), Value::Binary(value.clone())])
+impl Node {
+    fn of(field: &Type, count: &mut usize) -> Self {
+        let first = *count;
+        let is_repeated = |it: &Type| it.get_basic_info().repetition() == parquet::basic::Repetition::REPEATED;
+        let shape = if field.is_primitive() {
+            *count += 1;
+            Shape::Leaf
+        } else {
+            match field.get_fields() {
+                // In a list of two levels, the repeated field is the element itself.
+                [inner] if is_repeated(inner) && inner.is_primitive() => Shape::Repeated(vec![Self::of(inner, count)]),
+                [inner] if is_repeated(inner) => {
+                    Shape::Repeated(inner.get_fields().iter().map(|part| Self::of(part, count)).collect())
                 }
+                parts => Shape::Struct(parts.iter().map(|part| Self::of(part, count)).collect()),
+            }
+        };
+        Self { optional: field.is_optional(), shape, leaves: first..*count }
+    }
+
+    fn shred(&self, value: &Value, above: Levels, leaves: &mut [Leaf]) -> io::Result<()> {
+        let own = Levels { definition: above.definition + i16::from(self.optional), ..above };
+        let entry = |index: usize| Levels {
+            definition: own.definition + 1,
+            repetition: if index == 0 { own.repetition } else { own.depth + 1 },
+            depth: own.depth + 1,
+        };
+        match (&self.shape, value) {
+            (_, Value::Null) if self.optional => self.mark(above, leaves),
+            (Shape::Leaf, _) => {
+                self.mark(own, leaves);
+                leaves[self.leaves.start].values.push(value.clone());
+            }
+            (Shape::Struct(parts), Value::Struct(row)) => shred_all(parts, row, own, leaves)?,
+            (Shape::Struct(parts), Value::Variant { metadata, value }) => {
+                shred_all(parts, &[Value::Binary(metadata.clone()), Value::Binary(value.clone())], own, leaves)?;
+            }
+            (Shape::Repeated(_), Value::Array(items)) if items.is_empty() => self.mark(own, leaves),
+            (Shape::Repeated(_), Value::Map(entries)) if entries.is_empty() => self.mark(own, leaves),
+            (Shape::Repeated(parts), Value::Array(items)) => {
+                for (index, item) in items.iter().enumerate() {
+                    shred_all(parts, std::slice::from_ref(item), entry(index), leaves)?;
+                }
+            }
+            (Shape::Repeated(parts), Value::Map(entries)) => {
+                for (index, (key, value)) in entries.iter().enumerate() {
+                    shred_all(parts, &[key.clone(), value.clone()], entry(index), leaves)?;
+                }
+            }
+            _ => return Err(misfit(value)),
+        }
+        Ok(())
+    }
+
+    fn mark(&self, levels: Levels, leaves: &mut [Leaf]) {
+        for leaf in &mut leaves[self.leaves.clone()] {
+            leaf.definitions.push(levels.definition);
+            leaf.repetitions.push(levels.repetition);
+        }
+    }
+}
+
+/// A row that is too short has nulls for the rest.
+fn shred_all(nodes: &[Node], row: &[Value], levels: Levels, leaves: &mut [Leaf]) -> io::Result<()> {
+    let mut each = nodes.iter().enumerate();
+    each.try_for_each(|(index, node)| node.shred(row.get(index).unwrap_or(&Value::Null), levels, leaves))
+}
+
+impl Leaf {
+    fn write(&self, writer: &mut ColumnWriter<'_>, column: &ColumnDescriptor) -> io::Result<()> {
+        let whole = |value: &Value| match value {
+            Value::Int(number) | Value::Timestamp(number) | Value::TimestampNtz(number) => Some(i128::from(*number)),
+            Value::Date(days) => Some((*days).into()),
+            Value::Decimal(number) => (i32::from(number.scale) == column.type_scale()).then_some(number.unscaled),
+            _ => None,
+        };
+        match writer {
+            ColumnWriter::BoolColumnWriter(out) => {
+                self.write_as(out, |value| if let Value::Boolean(flag) = value { Some(*flag) } else { None })
+            }
+            ColumnWriter::Int32ColumnWriter(out) => self.write_as(out, |value| whole(value)?.try_into().ok()),
+            ColumnWriter::Int64ColumnWriter(out) => self.write_as(out, |value| whole(value)?.try_into().ok()),
+            ColumnWriter::Int96ColumnWriter(out) => self.write_as(out, |value| int96(whole(value)?.try_into().ok()?)),
+            ColumnWriter::FloatColumnWriter(out) => {
+                self.write_as(out, |value| if let Value::Float(number) = value { Some(*number) } else { None })
+            }
+            ColumnWriter::DoubleColumnWriter(out) => {
+                self.write_as(out, |value| if let Value::Double(number) = value { Some(*number) } else { None })
+            }
+            ColumnWriter::ByteArrayColumnWriter(out) => self.write_as(out, |value| match value {
+                Value::String(text) => Some(text.as_str().into()),
+                Value::Binary(bytes) => Some(bytes.clone().into()),
                 _ => None,
-            })?;
-            let rows: Vec<&[Value]> = rows.iter().map(|row| row.as_deref().unwrap_or_default()).collect();
-            let built = StructArray::try_new_with_length(fields.clone(), arrays(fields, &rows)?, nulls(), rows.len());
-            Arc::new(built.map_err(io::Error::other)?)
+            }),
+            ColumnWriter::FixedLenByteArrayColumnWriter(out) => self.write_as(out, |value| {
+                let skipped = 16 - usize::try_from(column.type_length()).ok()?;
+                Some(ByteArray::from(whole(value)?.to_be_bytes()[skipped..].to_vec()).into())
+            }),
         }
-        Arrow::List(element) => {
-            let lists = pick!(Vec<_>, Value::Array(items) => items);
-            let offsets = OffsetBuffer::from_lengths(lists.iter().map(|items| items.map_or(0, Vec::len)));
-            let items = array(element.data_type(), &lists.into_iter().flatten().flatten().collect::<Vec<_>>())?;
-            Arc::new(ListArray::try_new(element.clone(), offsets, items, nulls()).map_err(io::Error::other)?)
-        }
-        Arrow::Map(entry, _) => {
-            let maps = pick!(Vec<_>, Value::Map(entries) => entries);
-            let offsets = OffsetBuffer::from_lengths(maps.iter().map(|entries| entries.map_or(0, Vec::len)));
-            let pairs = maps.into_iter().flatten().flatten();
-            let pairs: Vec<Value> = pairs.map(|(key, value)| Value::Struct(vec![key.clone(), value.clone()])).collect();
-            let entries = StructArray::from(array(entry.data_type(), &pairs.iter().collect::<Vec<_>>())?.to_data());
-            Arc::new(MapArray::try_new(entry.clone(), offsets, entries, nulls(), false).map_err(io::Error::other)?)
-        }
-        _ => Arc::new(NullArray::new(values.len())),
-    })
+    }
+
+    fn write_as<T: Physical>(
+        &self,
+        out: &mut ColumnWriterImpl<'_, T>,
+        pick: impl Fn(&Value) -> Option<T::T>,
+    ) -> io::Result<()> {
+        let values = self.values.iter().map(|value| pick(value).ok_or_else(|| misfit(value)));
+        out.write_batch(&values.collect::<io::Result<Vec<_>>>()?, Some(&self.definitions), Some(&self.repetitions))?;
+        Ok(())
+    }
+}
+
+/// The nanoseconds of the day, and then the Julian day.
+fn int96(micros: i64) -> Option<Int96> {
+    let nanos = micros.rem_euclid(MICROS_PER_DAY) * 1000;
+    let day = u32::try_from(micros.div_euclid(MICROS_PER_DAY) + JULIAN_DAY_OF_1970).ok()?;
+    Some(vec![nanos as u32, (nanos >> 32) as u32, day].into())
 }

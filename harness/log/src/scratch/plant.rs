@@ -31,7 +31,7 @@ pub fn lay_out_parquet(folder: &dyn Scratch, table: &Table) -> io::Result<()> {
     }
     for (path, rows) in partitions {
         for (index, rows) in rows.chunks(ROWS_A_FILE.max(rows.len().div_ceil(MOST_FILES_A_PARTITION))).enumerate() {
-            let mut writer = RowWriter::new(Vec::new(), &columns, Mapping::None)?;
+            let mut writer = RowWriter::new(Vec::new(), &columns, Mapping::None, &Default::default())?;
             writer.write(rows)?;
             folder.replace(&format!("{path}part-{index}.parquet"), writer.finish()?.into(), now())?;
         }
