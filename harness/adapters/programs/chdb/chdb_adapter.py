@@ -8,6 +8,8 @@ import chdb
 import chdb.session
 from deltacheck_adapter import Adapter, Dialect, Json, serve
 
+_READS = ["filtered-read", "time-travel", "change-feed"]
+_APPENDS = ["append", "timestamp-ntz", "nested-types"]
 _TYPES = {
     "boolean": "Bool",
     "byte": "Int8",
@@ -73,7 +75,7 @@ class ClickHouse(Adapter):
         return {
             "name": "chdb",
             "version": chdb.__version__,
-            "capabilities": ["append", "time-travel", "filtered-read", "timestamp-ntz"],
+            "capabilities": _READS + _APPENDS,
             "float_order": {"nan_unordered": True, "signed_zeros": False},
             "losses": [
                 "null-array-as-empty",
@@ -90,6 +92,12 @@ class ClickHouse(Adapter):
         where = f" WHERE {sql.render(request['filter']['tree'])}" if request["filter"] else ""
         version = "" if request["version"] is None else f" SETTINGS delta_lake_snapshot_version = {request['version']}"
         self.answer(request, f"SELECT {columns} FROM deltaLakeLocal({quoted(request['table'])}){where}{version}")
+
+    def changes(self, request: Json) -> None:
+        ends = {"start": request["from"], "end": request["to"]}
+        settings = ", ".join(f"delta_lake_snapshot_{end}_version = {at}" for end, at in ends.items() if at is not None)
+        table = f"deltaLakeLocal({quoted(request['table'])})"
+        self.answer(request, f"SELECT *, _change_type, _commit_version FROM {table} SETTINGS {settings}")
 
     def answer(self, request: Json, query: str) -> None:
         work_above(request["table"])

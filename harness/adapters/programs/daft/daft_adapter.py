@@ -8,6 +8,9 @@ from deltacheck_adapter import Adapter, Json, serve
 from deltacheck_adapter.arrow import arrow_type, read_rows, write_rows
 from deltacheck_adapter.frames import Builder, version_of
 
+_READS = ["filtered-read", "time-travel", "timestamp-travel"]
+_APPENDS = ["append", "timestamp-ntz", "nested-types"]
+
 
 def daft_type(delta: str) -> Any:
     return daft.DataType.from_arrow_type(arrow_type(delta))
@@ -30,6 +33,9 @@ class Expressions(Builder):
 
     def cast(self, operand: Any, own: str, to: str) -> Any:
         return operand.cast(daft_type(to))
+
+    def negate(self, operand: Any) -> Any:
+        return operand.negate()
 
     def null_safe_equal(self, left: Any, right: Any) -> Any:
         return left.eq_null_safe(right)
@@ -54,7 +60,7 @@ class Daft(Adapter):
         return {
             "name": "daft",
             "version": daft.__version__,
-            "capabilities": ["append", "time-travel", "filtered-read", "timestamp-ntz"],
+            "capabilities": _READS + _APPENDS,
             "float_order": {"nan_unordered": False, "signed_zeros": True},
             "refuses": ["deletionVectors"],
         }

@@ -17,13 +17,11 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_ARITHMETIC: dict[str, Callable[..., Any]] = {
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
-    "%": operator.mod,
-    "negate": operator.neg,
 }
 
 
@@ -45,6 +43,13 @@ class Builder:
 
     def cast(self, operand: Any, own: str, to: str) -> Any:
         raise NotImplementedError
+
+    def negate(self, operand: Any) -> Any:
+        return -operand
+
+    def remainder(self, left: Any, right: Any) -> Any:
+        """With the sign of `left`."""
+        return left % right
 
     def null_safe_equal(self, left: Any, right: Any) -> Any:
         raise NotImplementedError
@@ -103,6 +108,10 @@ class Builder:
                 return self._own(args[0]).is_null()
             case "is-not-null":
                 return self.is_not_null(self._own(args[0]))
+            case "negate":
+                return self.negate(self.build(args[0], own))
+            case "%":
+                return self.remainder(self.build(args[0], own), self.build(args[1], own))
             case _ if op in _ARITHMETIC:
                 return _ARITHMETIC[op](*(self.build(arg, own) for arg in args))
             case "coalesce":

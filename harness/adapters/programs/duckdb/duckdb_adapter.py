@@ -7,6 +7,8 @@ import duckdb
 from deltacheck_adapter import Adapter, Dialect, Json, serve
 from deltacheck_adapter.arrow import read_rows, write_rows
 
+_READS = ["filtered-read", "time-travel"]
+_APPENDS = ["append", "timestamp-ntz", "nested-types"]
 _TYPES = {
     "byte": "TINYINT",
     "short": "SMALLINT",
@@ -48,7 +50,7 @@ class DuckDb(Adapter):
         return {
             "name": "duckdb",
             "version": duckdb.__version__,
-            "capabilities": ["append", "time-travel", "filtered-read", "timestamp-ntz"],
+            "capabilities": _READS + _APPENDS,
         }
 
     def connect(self) -> None:

@@ -41,7 +41,9 @@ final class Kernel {
           "name", "kernel-java",
           // javac would copy the constant, and a user's own jars could not change it.
           "version", Meta.class.getField("KERNEL_VERSION").get(null),
-          "capabilities", List.of("append", "time-travel", "filtered-read", "timestamp-ntz"),
+          "capabilities", List.of(
+              "filtered-read", "time-travel", "timestamp-travel",
+              "append", "timestamp-ntz", "nested-types", "deletion-vectors", "in-commit-timestamps", "v2-checkpoints"),
           "losses", List.of("unmatched-rows"),
           "rows_format", "parquet");
       case "begin", "refresh" -> Map.of();

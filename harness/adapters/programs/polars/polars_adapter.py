@@ -4,9 +4,12 @@ from typing import Any
 
 import polars as pl
 import pyarrow as pa
-from deltacheck_adapter import Adapter, Json, serve
+from deltacheck_adapter import Adapter, Json, Skip, serve
 from deltacheck_adapter.arrow import arrow_type, read_rows
 from deltacheck_adapter.frames import Builder, version_of
+
+_READS = ["filtered-read", "time-travel", "timestamp-travel"]
+_APPENDS = ["append", "timestamp-ntz", "nested-types", "change-data", "deletion-vectors"]
 
 
 def polars_type(delta: str) -> Any:
@@ -27,7 +30,17 @@ class Expressions(Builder):
         return pl.lit(value, polars_type(of))
 
     def cast(self, operand: Any, own: str, to: str) -> Any:
+        if own.startswith("decimal") and to.startswith("decimal"):
+            # A cast rounds halves to even.
+            operand = operand.round(polars_type(to).scale, mode="half_away_from_zero")
+        elif own.startswith("decimal") and polars_type(to).is_integer():
+            operand = operand.truncate()
+        elif own == "string" and (to == "boolean" or polars_type(to).is_temporal()):
+            raise Skip(f"Polars does not cast text to {to}")
         return operand.cast(polars_type(to))
+
+    def remainder(self, left: Any, right: Any) -> Any:
+        raise Skip("Polars' % has the sign of the divisor")
 
     def null_safe_equal(self, left: Any, right: Any) -> Any:
         return left.eq_missing(right)
@@ -50,7 +63,7 @@ class Polars(Adapter):
         return {
             "name": "polars",
             "version": pl.__version__,
-            "capabilities": ["append", "time-travel", "filtered-read", "timestamp-ntz"],
+            "capabilities": _READS + _APPENDS,
             "refuses": ["columnMapping", "v2Checkpoint", "typeWidening", "typeWidening-preview", "vacuumProtocolCheck"],
         }
 

@@ -13,11 +13,11 @@ use delta_kernel::committer::FileSystemCommitter;
 use delta_kernel::engine::arrow_conversion::scalar::extract_primitive_scalar;
 use delta_kernel::engine::arrow_data::{ArrowEngineData, EngineDataArrowExt};
 use delta_kernel::expressions::Scalar;
-use delta_kernel::history_manager::{HistoryCommitType, latest_version_as_of};
+use delta_kernel::history_manager::{HistoryCommitType, first_version_after, latest_version_as_of};
 use delta_kernel::object_store::local::LocalFileSystem;
 use delta_kernel::table_changes::TableChanges;
 use delta_kernel::transaction::UpdateTableOperation;
-use delta_kernel::{EngineData, KernelError, KernelResult, Snapshot, SnapshotRef, try_parse_uri};
+use delta_kernel::{EngineData, KernelError, KernelResult, Snapshot, SnapshotRef};
 use delta_kernel_default_engine::executor::tokio::TokioMultiThreadExecutor;
 use delta_kernel_default_engine::{DefaultEngine, DefaultEngineBuilder};
 use serde_json::{Value, json};
@@ -46,7 +46,13 @@ impl Kernel {
                 "protocol": 1,
                 "name": "kernel-rs",
                 "version": version()?,
-                "capabilities": ["append", "time-travel", "filtered-read", "timestamp-ntz"],
+                "capabilities": [
+                    "filtered-read", "time-travel", "timestamp-travel", "change-feed", "mapped-maintenance",
+                    "append", "timestamp-ntz", "nested-types", "column-mapping", "change-data", "deletion-vectors",
+                    "in-commit-timestamps", "v2-checkpoints",
+                ],
+                // The default engine compares as Arrow does.
+                "float_order": { "nan_unordered": false, "signed_zeros": true },
                 "losses": ["unmatched-rows"],
             })),
             "begin" | "refresh" => Ok(json!({})),
@@ -87,8 +93,12 @@ impl Kernel {
     }
 
     fn changes(&self, request: &Value) -> Result<Value> {
-        let (table, from) = (try_parse_uri(text(request, "table")?)?, request["from"].as_u64().context("no `from`")?);
-        let changes = TableChanges::try_new(table, self.engine.as_ref(), from, request["to"].as_u64())?;
+        let (engine, latest, kind) = (self.engine.as_ref(), self.snapshot(request)?, HistoryCommitType::Published);
+        let from = request["from_time"].as_i64().map(|time| first_version_after(&latest, engine, time, kind));
+        let from = from.transpose()?.map(|commit| commit.version).or(request["from"].as_u64());
+        let to = request["to_time"].as_i64().map(|time| latest_version_as_of(&latest, engine, time, kind));
+        let to = to.transpose()?.map(|commit| commit.version).or(request["to"].as_u64());
+        let changes = TableChanges::try_new(latest.table_root().clone(), engine, from.context("no `from`")?, to)?;
         write_rows(request, changes.into_scan_builder().build()?.execute(self.engine.clone())?)?;
         Ok(json!({}))
     }
