@@ -66,6 +66,18 @@ class ClickHouseSql(Dialect):
     def cast(self, operand: str, to: Any) -> str:
         return f"CAST({operand} AS {_TYPES.get(to, to)})"
 
+    def render(self, node: Json) -> str:
+        op, args = node["op"], node.get("args", [])
+        # Its IN passes over a NULL in the list.
+        if op in ("in", "not-in") and any(item["op"] == "literal" and item["value"] is None for item in args[1:]):
+            subject, *items = map(self.render, args)
+            return f"({'NOT ' if op == 'not-in' else ''}({' OR '.join(f'{subject} = {item}' for item in items)}))"
+        # Its own operator takes NaN as equal to itself, which its = does not.
+        if op == "<=>" and node["as"] in ("float", "double"):
+            left, right = map(self.render, args)
+            return f"ifNull({left} = {right}, {left} IS NULL AND {right} IS NULL)"
+        return super().render(node)
+
 
 class ClickHouse(Adapter):
     def hello(self, request: Json) -> Json:
