@@ -225,7 +225,7 @@ fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Optio
         }
         _ => {}
     }
-    let listed = if checks::must_list(operation, start) { trial.walk()? } else { None };
+    let listed = if checks::must_list(operation, start, &trial.history) { trial.walk()? } else { None };
     let reply = trial.call(|engine| engine.write(step.writer.as_deref(), &expectation.request));
     if !matches!(reply, Err(Stop::Skipped(_))) {
         count(trial, step, !matches!(reply, Ok(Ok(_))));

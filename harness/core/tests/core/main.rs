@@ -4,6 +4,7 @@ mod cases;
 mod checks;
 mod generator;
 mod known;
+mod scenarios;
 mod shrinking;
 mod toy;
 

@@ -31,7 +31,9 @@ pub enum Coverage {
     Check(String),
     /// The test that holds our own reader to it.
     ReaderTest(String),
-    /// It takes this operation on an engine to see it.
+    /// The case in `specs/scenarios` that holds an engine to it.
+    Scenario(String),
+    /// It takes this operation on an engine to see it, and no case can ask for that.
     NeedsEngine(String),
     /// Why it is not exercised.
     Unchecked(String),

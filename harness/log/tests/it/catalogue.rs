@@ -54,6 +54,7 @@ fn each_named_check_and_test_exists() {
             Coverage::ReaderTest(name) => tests.contains(&format!("#[test]\nfn {name}()")),
             Coverage::Check(module) if module == "reader" => code.contains(&id),
             Coverage::Check(module) => sources(&format!("src/rules/{module}.rs")).contains(&id),
+            Coverage::Scenario(name) => sources(&format!("../../specs/scenarios/{name}.sql")).contains("CREATE TABLE"),
             _ => true,
         };
         assert!(exists, "{rule:?}");
@@ -72,8 +73,9 @@ fn the_manual_gives_the_counts() {
     let table = [
         row("checked on a table's files", |it| matches!(it, Coverage::Check(_))),
         row("tested on our own reader", |it| matches!(it, Coverage::ReaderTest(_))),
-        row("**exercised**", |it| matches!(it, Coverage::Check(_) | Coverage::ReaderTest(_))),
-        row("needs an operation on an engine", |it| matches!(it, Coverage::NeedsEngine(_))),
+        row("run on an engine by a scenario", |it| matches!(it, Coverage::Scenario(_))),
+        row("**exercised**", |it| matches!(it, Coverage::Check(_) | Coverage::ReaderTest(_) | Coverage::Scenario(_))),
+        row("needs an operation that no case can ask for", |it| matches!(it, Coverage::NeedsEngine(_))),
         row("not checked, with the reason", |it| matches!(it, Coverage::Unchecked(_))),
         row("**all**", |_| true),
     ];

@@ -155,6 +155,10 @@ impl Attempt<'_> {
     }
 
     fn set_properties(&mut self, properties: &BTreeMap<String, String>) -> Result<(), Unjudged> {
+        if properties.contains_key("delta.columnMapping.maxColumnId") {
+            self.refuse(Force::Must, "internal-property", "only the engine sets the greatest column id");
+            return Ok(());
+        }
         self.effect.definition.properties.extend(properties.clone());
         match (self.table.definition.mapping_mode(), self.effect.definition.mapping_mode()) {
             (old, new) if old == new => {}

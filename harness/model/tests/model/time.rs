@@ -30,7 +30,7 @@ fn a_version_is_retained_until_its_successor_is_older_than_a_vacuum_keeps() {
     assert_eq!(retained("ADVANCE CLOCK 8 DAYS; DELETE FROM t; VACUUM t"), [3]);
     assert_eq!(retained("ADVANCE CLOCK 8 DAYS; VACUUM t DRY RUN"), [0, 1, 2, 3]);
     assert_eq!(retained("ADVANCE CLOCK 8 DAYS; VACUUM t KEEP VERSIONS (STEP one)"), [1, 3]);
-    assert_eq!(retained("ADVANCE CLOCK 8 DAYS; VACUUM t; VACUUM t KEEP VERSIONS (STEP one)"), [] as [usize; 0]);
+    assert_eq!(retained("ADVANCE CLOCK 8 DAYS; VACUUM t; VACUUM t KEEP VERSIONS (STEP one)"), [3]);
 }
 
 #[test]

@@ -1,0 +1,5 @@
+-- deltacheck case 1
+-- A variant keeps its bytes.
+CREATE TABLE t (k INT, v VARIANT);
+INSERT INTO t VALUES (1, VARIANT(X'010000', X'0C2A')), (2, VARIANT(X'0101000161', X'02010000020C01')), (3, NULL);
+DELETE FROM t WHERE k = 1;

@@ -1,0 +1,16 @@
+-- deltacheck case 1
+-- A table reads through several checkpoints of its own making.
+CREATE TABLE t (k INT) TBLPROPERTIES ('delta.checkpointInterval' = '3');
+[first] INSERT INTO t VALUES (1);
+INSERT INTO t VALUES (2);
+INSERT INTO t VALUES (3);
+INSERT INTO t VALUES (4);
+INSERT INTO t VALUES (5);
+INSERT INTO t VALUES (6);
+INSERT INTO t VALUES (7);
+INSERT INTO t VALUES (8);
+INSERT INTO t VALUES (9);
+INSERT INTO t VALUES (10);
+INSERT INTO t VALUES (11);
+INSERT INTO t VALUES (12);
+SELECT * FROM t VERSION AS OF STEP first;
