@@ -72,10 +72,12 @@ class ClickHouseSql(Dialect):
         if op in ("in", "not-in") and any(item["op"] == "literal" and item["value"] is None for item in args[1:]):
             subject, *items = map(self.render, args)
             return f"({'NOT ' if op == 'not-in' else ''}({' OR '.join(f'{subject} = {item}' for item in items)}))"
-        # Its own operator takes NaN as equal to itself, which its = does not.
-        if op == "<=>" and node["as"] in ("float", "double"):
-            left, right = map(self.render, args)
-            return f"ifNull({left} = {right}, {left} IS NULL AND {right} IS NULL)"
+        if op == "<=>":
+            # Its own operator coerces less than = does, and takes NaN as equal to itself, which = does not.
+            left, right = map(self.render, node["alike"])
+            if node["as"] in ("float", "double"):
+                return f"ifNull({left} = {right}, {left} IS NULL AND {right} IS NULL)"
+            return self.null_safe_equal(left, right)
         return super().render(node)
 
 

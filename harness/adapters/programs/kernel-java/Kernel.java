@@ -13,7 +13,6 @@ import io.delta.kernel.hook.PostCommitHook;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.data.ScanStateRow;
 import io.delta.kernel.internal.util.ColumnMapping.ColumnMappingMode;
-import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.*;
 import java.io.IOException;
@@ -44,6 +43,8 @@ final class Kernel {
           "capabilities", List.of(
               "filtered-read", "time-travel", "timestamp-travel",
               "append", "timestamp-ntz", "nested-types", "deletion-vectors", "in-commit-timestamps", "v2-checkpoints"),
+          // The default engine compares as `Double.compare` does.
+          "float_order", Map.of("nan_unordered", false, "signed_zeros", true),
           "losses", List.of("unmatched-rows"),
           "rows_format", "parquet");
       case "begin", "refresh" -> Map.of();
@@ -133,9 +134,7 @@ final class Kernel {
     for (int row = 0; row < batch.getSize(); row++) {
       var values = new TreeMap<String, Literal>();
       for (String name : names) {
-        ColumnVector column = batch.getColumnVector(batch.getSchema().indexOf(name));
-        Object value = VectorUtils.getValueAsObject(column, column.getDataType(), row);
-        values.put(name, Literals.of(value, column.getDataType()));
+        values.put(name, Literals.at(batch.getColumnVector(batch.getSchema().indexOf(name)), row));
       }
       groups.computeIfAbsent(values, any -> new boolean[batch.getSize()])[row] = true;
     }

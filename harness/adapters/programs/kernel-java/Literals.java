@@ -1,5 +1,7 @@
 import com.fasterxml.jackson.databind.JsonNode;
+import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.expressions.Literal;
+import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.*;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -14,7 +16,14 @@ final class Literals {
     return of(node.hasNonNull("value") ? value(node.get("value").asText(), type) : null, type);
   }
 
-  static Literal of(Object value, DataType type) {
+  static Literal at(ColumnVector column, int row) {
+    DataType type = column.getDataType();
+    // The kernel's helper does not know TIMESTAMP_NTZ.
+    DataType known = type instanceof TimestampNTZType ? LongType.LONG : type;
+    return of(VectorUtils.getValueAsObject(column, known, row), type);
+  }
+
+  private static Literal of(Object value, DataType type) {
     if (value == null) {
       return Literal.ofNull(type);
     }
