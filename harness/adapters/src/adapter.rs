@@ -8,16 +8,18 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use deltacheck_core::{Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading, Source};
+use deltacheck_core::{Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading, Rows, Source};
+use deltacheck_log::scratch::{Scratch, ScratchFolder};
 use deltacheck_log::{LocalStorage, Snapshot, Storage, Table};
-use deltacheck_model::{Batch, Request, Row, Scan, Schema};
+use deltacheck_model::{Batch, ChangeRange, Request, Scan, Schema};
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 use crate::rows::{self, Unfit};
 use crate::session::{Session, environment};
 use crate::setup::Launch;
-use crate::wire::{self, Hello, Ignored, ReadReply};
+use crate::wire::{self, Hello, HistoryReply, Ignored, ReadReply};
 
 /// One way of reading of one adapter. All of them share its process.
 pub struct Adapter {
@@ -26,10 +28,19 @@ pub struct Adapter {
     /// A place in the greeting's `other_read_paths`.
     read_path: Option<usize>,
     parent: PathBuf,
+    case: CaseState,
+}
+
+/// What belongs to one case. Its folders go with it.
+#[derive(Default)]
+struct CaseState {
     /// Where it has made room for a table of its own.
     table: Option<TempDir>,
     /// The version that each writer was last seen to hold.
     writers: HashMap<String, u64>,
+    clones: HashMap<String, TempDir>,
+    /// The checkpoint of each streaming reader.
+    streams: HashMap<String, TempDir>,
 }
 
 impl Adapter {
@@ -38,20 +49,18 @@ impl Adapter {
         let parent = folder.canonicalize().map_err(|error| environment(format!("{}: {error}", folder.display())))?;
         let (session, hello) = Session::start(launch, &parent, limit)?;
         let (session, hello) = (Rc::new(RefCell::new(session)), Rc::new(hello));
-        Ok(Self { session, hello, read_path: None, parent, table: None, writers: HashMap::new() })
+        Ok(Self { session, hello, read_path: None, parent, case: CaseState::default() })
+    }
+
+    /// Another handle on the same process and the same way to read.
+    pub fn share(&self) -> Self {
+        let (session, hello, parent) = (self.session.clone(), self.hello.clone(), self.parent.clone());
+        Self { session, hello, read_path: self.read_path, parent, case: CaseState::default() }
     }
 
     /// Its further ways to read, each named `NAME/PATH`.
     pub fn other_read_paths(&self) -> Vec<Self> {
-        let path = |place| Self {
-            session: self.session.clone(),
-            hello: self.hello.clone(),
-            read_path: Some(place),
-            parent: self.parent.clone(),
-            table: None,
-            writers: HashMap::new(),
-        };
-        (0..self.hello.other_read_paths.len()).map(path).collect()
+        (0..self.hello.other_read_paths.len()).map(|place| Self { read_path: Some(place), ..self.share() }).collect()
     }
 
     /// As it named them, `create` and `append` included.
@@ -59,39 +68,82 @@ impl Adapter {
         &self.hello.path(self.read_path).capabilities
     }
 
+    /// Sends a request just as it is, for a test of the adapter itself.
+    pub fn send(&self, op: &str, fields: Json) -> Result<Json, EngineError> {
+        self.ask(op, fields)
+    }
+
     /// Ends its input, and returns whether it then exits by itself.
     pub fn exits_when_told(self) -> bool {
         self.session.borrow_mut().exits_when_told()
     }
 
-    /// What our own reader makes of a version. It gives the types in a request, and stands in for the fields that a
-    /// reply leaves out.
-    fn snapshot(&self, version: Option<u64>) -> Option<Snapshot> {
-        let table = Table::open(self.files()?).ok()?;
-        table.snapshot(version.unwrap_or(table.latest_version())).ok()
+    fn ask<Reply: DeserializeOwned>(&self, op: &str, fields: Json) -> Result<Reply, EngineError> {
+        self.session.borrow_mut().ask(op, fields)
     }
 
-    /// Sends a request whose answer is a file of rows. Returns the reply, the columns' names and the rows.
+    fn new_folder(&self, prefix: &str) -> Result<TempDir, EngineError> {
+        // With the usual leading dot, Spark would take the folder for a hidden one.
+        TempDir::with_prefix_in(prefix, &self.parent)
+            .map_err(|error| environment(format!("no new folder in {}: {error}", self.parent.display())))
+    }
+
+    /// The table that a step is on, and the writer on it. To an adapter, a clone is just another table.
+    fn place<'a>(&self, writer: Option<&'a str>) -> (PathBuf, Option<&'a str>) {
+        match writer.and_then(|name| self.case.clones.get(name)) {
+            Some(clone) => (clone.path().to_owned(), None),
+            None => (self.session.borrow().table().to_owned(), writer),
+        }
+    }
+
+    fn latest(&self) -> Option<Snapshot> {
+        snapshot(&self.place(None).0, Source::Latest)
+    }
+
+    fn path_name(&self) -> Json {
+        json!(self.read_path.map(|_| &self.hello.path(self.read_path).name))
+    }
+
+    /// Sends a request whose answer is a file of rows. An empty one has no names for its columns.
     fn ask_for_rows(
         &self,
         op: &str,
         mut request: Json,
         schema: &Schema,
-    ) -> Result<(ReadReply, Option<Vec<String>>, Vec<Row>), EngineError> {
+    ) -> Result<(ReadReply, Option<Rows>), EngineError> {
+        request["read_path"] = self.path_name();
         let session = &mut *self.session.borrow_mut();
         let into = session.file("reply");
         // The rows of an earlier reply must not pass for this one's.
         drop(fs::remove_file(&into));
         request["into"] = into.to_string_lossy().into();
-        request["read_path"] = json!(self.read_path.map(|_| &self.hello.path(self.read_path).name));
         let reply = session.ask(op, request)?;
         let bytes = fs::read(&into).map_err(|error| session.breach(op, format!("the file `into`: {error}")))?;
         match rows::decode(bytes, schema, &self.hello.path(self.read_path).losses) {
-            Ok((columns, rows)) => Ok((reply, columns, rows)),
+            Ok(rows) => Ok((reply, rows)),
             Err(Unfit::File(cause)) => Err(session.breach(op, format!("the file `into`: {cause}"))),
             Err(Unfit::Value(cause)) => Err(EngineError::new(ErrorClass::Other, cause)),
         }
     }
+
+    /// For rows with the latest version's columns, and `more`.
+    fn ask_for_latest_rows(&self, op: &str, request: Json, more: &[&str]) -> Result<Rows, EngineError> {
+        let schema = self.latest().map(|latest| latest.schema().clone()).unwrap_or_default();
+        let columns = schema.names().into_iter().chain(more.iter().map(|name| (*name).to_owned())).collect();
+        Ok(self.ask_for_rows(op, request, &schema)?.1.unwrap_or(Rows { columns, rows: Vec::new() }))
+    }
+}
+
+/// What our own reader makes of a version. It gives the types in a request, and stands in for the fields that a reply
+/// leaves out.
+fn snapshot(folder: &Path, source: Source<'_>) -> Option<Snapshot> {
+    let table = Table::open(Arc::new(LocalStorage::new(folder).ok()?)).ok()?;
+    let version = match source {
+        Source::Version(version) => version,
+        Source::Time(time) => table.commit_timestamps().ok()?.into_iter().rfind(|(_, own)| *own <= time)?.0,
+        _ => table.latest_version(),
+    };
+    table.snapshot(version).ok()
 }
 
 impl Engine for Adapter {
@@ -100,61 +152,60 @@ impl Engine for Adapter {
     }
 
     fn begin(&mut self) -> Result<(), EngineError> {
-        // With the usual leading dot, Spark would take the folder for a hidden one.
-        let table = TempDir::with_prefix_in("table-", &self.parent)
-            .map_err(|error| environment(format!("no folder for a table in {}: {error}", self.parent.display())))?;
+        let table = self.new_folder("table-")?;
         self.attach(table.path())?;
-        self.table = Some(table);
+        self.case.table = Some(table);
         Ok(())
     }
 
     fn attach(&mut self, folder: &Path) -> Result<(), EngineError> {
-        self.writers.clear();
+        self.case = CaseState::default();
         self.session.borrow_mut().turn_to(folder);
         Ok(())
     }
 
     fn refresh(&mut self) -> Result<(), EngineError> {
-        self.session.borrow_mut().ask("refresh", json!({})).map(|_: Ignored| ())
+        self.ask("refresh", json!({})).map(|_: Ignored| ())
     }
 
     fn open(&mut self, writer: &str) -> Result<(), EngineError> {
-        self.session.borrow_mut().ask::<Ignored>("open", json!({"writer": writer}))?;
-        self.writers.extend(self.snapshot(None).map(|latest| (writer.to_owned(), latest.version())));
+        self.ask::<Ignored>("open", json!({"writer": writer}))?;
+        self.case.writers.extend(self.latest().map(|latest| (writer.to_owned(), latest.version())));
         Ok(())
     }
 
     fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<Metrics, EngineError> {
-        let session = &mut *self.session.borrow_mut();
-        let file = session.file("request");
+        let file = self.session.borrow().file("request");
         let put = |batch: &Batch| {
             rows::encode(batch, self.hello.rows_format, &file)
                 .map_err(|error| environment(format!("cannot write rows to {}: {error}", file.display())))?;
             Ok(wire::rows(batch, &file))
         };
         let (op, mut fields) = wire::write(request, &put)?;
-        fields["writer"] = writer.into();
-        session.ask(op, fields)
+        let (table, writer) = self.place(writer);
+        (fields["table"], fields["writer"]) = (table.to_string_lossy().into(), writer.into());
+        let metrics = self.ask(op, fields)?;
+        if let Some(writer) = writer {
+            self.case.writers.extend(self.latest().map(|latest| (writer.to_owned(), latest.version())));
+        }
+        Ok(metrics)
     }
 
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
-        let (writer, version) = match source {
-            Source::Writer(writer) => (Some(writer), None),
-            Source::Version(version) => (None, Some(version)),
-            _ => (None, None),
-        };
-        // After its own write, a writer may hold a later version than it was seen to.
-        let held = writer.filter(|_| scan != &Scan::default()).and_then(|writer| self.writers.get(writer).copied());
-        let snapshot = self.snapshot(version.or(held));
+        let (table, writer) = self.place(if let Source::Writer(writer) = source { Some(writer) } else { None });
+        let held = writer.and_then(|writer| self.case.writers.get(writer));
+        let snapshot = snapshot(&table, held.map_or(source, |version| Source::Version(*version)));
         let schema = snapshot.as_ref().map(|snapshot| snapshot.schema().clone()).unwrap_or_default();
+        let version = if let Source::Version(version) = source { Some(version) } else { None };
         let request = json!({
+            "table": table.to_string_lossy(),
             "writer": writer,
             "version": version,
-            "time": null,
+            "time": if let Source::Time(time) = source { Some(time) } else { None },
             "columns": scan.columns,
             "filter": scan.predicate.as_ref().map(|filter| wire::expression(filter, Some(&schema))),
         });
-        let (reply, columns, rows) = self.ask_for_rows("read", request, &schema)?;
+        let (reply, rows) = self.ask_for_rows("read", request, &schema)?;
         let breach = |cause: String| self.session.borrow().breach("read", cause);
         let version = match (reply.version, writer) {
             (Some(version), _) => version,
@@ -162,13 +213,40 @@ impl Engine for Adapter {
             (None, None) => version.or(snapshot.as_ref().map(Snapshot::version)).unwrap_or_default(),
         };
         let (table_id, definition) = reply.metadata(snapshot.as_ref()).map_err(breach)?;
-        self.writers.extend(writer.map(|writer| (writer.to_owned(), version)));
-        let columns = columns.or_else(|| scan.columns.clone()).unwrap_or_else(|| definition.schema.names());
+        self.case.writers.extend(writer.map(|writer| (writer.to_owned(), version)));
+        let asked = || scan.columns.clone().unwrap_or_else(|| definition.schema.names());
+        let Rows { columns, rows } = rows.unwrap_or_else(|| Rows { columns: asked(), rows: Vec::new() });
         Ok(Reading { version, table_id, definition, columns, rows })
+    }
+
+    fn changes(&mut self, range: &ChangeRange) -> Result<Rows, EngineError> {
+        self.ask_for_latest_rows("changes", wire::changes(range), &["_change_type", "_commit_version"])
+    }
+
+    fn history(&mut self) -> Result<Vec<Commit>, EngineError> {
+        self.ask("history", json!({"read_path": self.path_name()})).map(|reply: HistoryReply| reply.commits)
+    }
+
+    fn stream(&mut self, reader: &str) -> Result<Rows, EngineError> {
+        let checkpoint = self.case.streams.remove(reader).map_or_else(|| self.new_folder("stream-"), Ok)?;
+        let request = json!({"checkpoint": checkpoint.path().to_string_lossy()});
+        self.case.streams.insert(reader.to_owned(), checkpoint);
+        self.ask_for_latest_rows("stream", request, &[])
+    }
+
+    fn clone_table(&mut self, name: &str, deep: bool) -> Result<(), EngineError> {
+        let target = self.new_folder("clone-")?;
+        self.ask::<Ignored>("clone", json!({"target": target.path().to_string_lossy(), "deep": deep}))?;
+        self.case.clones.insert(name.to_owned(), target);
+        Ok(())
     }
 
     fn files(&self) -> Option<Arc<dyn Storage>> {
         Some(Arc::new(LocalStorage::new(self.session.borrow().table()).ok()?))
+    }
+
+    fn scratch(&self) -> Option<Arc<dyn Scratch>> {
+        Some(Arc::new(ScratchFolder::new(self.case.table.as_ref()?.path()).ok()?))
     }
 
     fn limits_its_own_time(&self) -> bool {

@@ -4,6 +4,7 @@
 //! other, and an [`Adapter`] is the running program as an engine.
 
 mod adapter;
+mod exercises;
 mod process;
 mod rows;
 mod session;
@@ -11,4 +12,5 @@ mod setup;
 mod wire;
 
 pub use adapter::Adapter;
+pub use exercises::exercises;
 pub use setup::{Launch, Manifest, SetupError, shipped_known_findings};

@@ -60,7 +60,7 @@ impl Session {
         }
     }
 
-    /// Sends `op` with `fields`, which is an object.
+    /// Sends `op` with `fields`, which is an object. They name a `table` only if it is not the case's own.
     pub fn ask<Reply: DeserializeOwned>(&mut self, op: &str, mut fields: Json) -> Result<Reply, EngineError> {
         let mut process = match self.process.take() {
             Some(process) => process,
@@ -71,7 +71,9 @@ impl Session {
         if !std::mem::replace(&mut self.has_begun, true) {
             reply = self.exchange(&mut process, "begin", json!({"table": table}), self.limit);
         }
-        fields["table"] = table.into();
+        if fields["table"].is_null() {
+            fields["table"] = table.into();
+        }
         let reply = reply.and_then(|_: Ignored| self.exchange(&mut process, op, fields, self.limit));
         if !reply.as_ref().is_err_and(|error| matches!(error.class, ErrorClass::Abort | ErrorClass::Hang)) {
             self.process = Some(process);

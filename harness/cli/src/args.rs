@@ -174,6 +174,12 @@ pub enum EnginesCommand {
         #[arg(value_name = "NAME[@VERSION]", required = true)]
         engines: Vec<String>,
     },
+    /// Hold an adapter to the protocol, with a plain case for each thing that it declares
+    #[command(after_help = "Example:\n  deltacheck engines test 'cmd:python3 my_adapter.py'")]
+    Test {
+        #[arg(value_name = "E")]
+        engine: String,
+    },
 }
 
 #[derive(Args)]
@@ -227,6 +233,9 @@ pub struct EngineArgs {
     /// An engine that also reads what was written
     #[arg(long = "reader", value_name = "E")]
     pub readers: Vec<String>,
+    /// A second engine that writes to the same tables, in turn with the first
+    #[arg(long, value_name = "E")]
+    pub co_writer: Option<String>,
     /// Where the tables live
     #[arg(long, value_enum, ignore_case = true, default_value_t = StoreKind::Memory)]
     pub store: StoreKind,
@@ -239,6 +248,14 @@ pub struct EngineArgs {
     /// A worker that takes more, in MiB, has run away
     #[arg(long, value_name = "MIB", default_value_t = 4096)]
     pub memory_limit: u64,
+}
+
+impl EngineArgs {
+    /// Where a co-writer `is_needed` and none is given, it is the reference writer.
+    pub fn with_co_writer(&self, is_needed: bool) -> Self {
+        let co_writer = self.co_writer.clone().or_else(|| is_needed.then(|| "reference".to_owned()));
+        Self { co_writer, ..self.clone() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -270,6 +287,8 @@ pub struct WorkerArgs {
     pub memory_limit: u64,
     pub timeout_millis: u64,
     pub folder: Option<PathBuf>,
+    #[arg(long)]
+    pub co_writer: Option<String>,
     #[arg(long = "reader")]
     pub readers: Vec<String>,
 }

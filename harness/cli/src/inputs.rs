@@ -68,6 +68,9 @@ pub fn known(gate: &GateArgs, engine: &Lineup, store: StoreKind) -> Result<Known
 
 fn shipped_known(engines: &Lineup) -> Result<Known> {
     let mut known = known_file::shipped(&engines.writer.name)?;
+    if let Some(co_writer) = &engines.co_writer {
+        known.add_of_co_writer(&co_writer.name, known_file::shipped(&co_writer.name)?);
+    }
     for reader in &engines.readers {
         known.add_of_reader(&reader.name, known_file::shipped(&reader.name)?);
     }

@@ -85,6 +85,10 @@ pub struct EngineInfo {
     pub losses: BTreeSet<Loss>,
     /// Table features, by the protocol's names, on which a read may fail.
     pub refuses: BTreeSet<String>,
+    /// A read costs so much that the checks make up their own after only some writes.
+    pub costly_reads: bool,
+    /// The second engine that writes to its tables. The runner fills it in.
+    pub co_writer: Option<Box<Self>>,
 }
 
 impl EngineInfo {
@@ -99,7 +103,14 @@ impl EngineInfo {
             float_order: FloatOrder::default(),
             losses,
             refuses,
+            costly_reads: false,
+            co_writer: None,
         }
+    }
+
+    /// `NAME@VERSION`.
+    pub fn label(&self) -> String {
+        format!("{}@{}", self.name, self.version)
     }
 }
 

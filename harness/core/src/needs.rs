@@ -7,7 +7,27 @@ use deltacheck_model::{
 
 use crate::capability::Capability::{self, *};
 
+use crate::engine::EngineInfo;
+
 type Needs = Vec<(bool, Capability)>;
+
+impl EngineInfo {
+    /// A capability for lack of which a step cannot be sent. `history` is as it is before the step.
+    pub fn lacks(&self, step: &Step, history: &History) -> Option<Capability> {
+        let first_lacking =
+            |engine: &Self, needs: Vec<Capability>| needs.into_iter().find(|need| !engine.capabilities.contains(need));
+        let of_step = Capability::needed_by(step, history);
+        let Some(co_writer) = self.co_writer.as_deref().filter(|_| step.is_by_co_writer()) else {
+            return first_lacking(self, of_step);
+        };
+        // The one must be able to write to the table as it is, and the other to go on from what that leaves.
+        let used = |history: &History| history.current().map(|table| Capability::used_by(&table.definition));
+        let mut after = history.clone();
+        drop(after.rehearse(step));
+        first_lacking(co_writer, [of_step, used(history).unwrap_or_default()].concat())
+            .or_else(|| first_lacking(self, used(&after)?))
+    }
+}
 
 impl Capability {
     /// `history` is as it is before the step.
@@ -30,7 +50,7 @@ impl Capability {
         };
         needs.extend(parts.definition.into_iter().flat_map(of_definition));
         needs.extend([
-            (step.writer.is_some() && !history.is_on_clone(step), OldSnapshots),
+            (step.own_writer().is_some() && !history.is_on_clone(step), OldSnapshots),
             (parts.versions.iter().any(|version| version.is_time()), TimestampTravel),
             (
                 parts.assignments.iter().any(|list| repeated(list.iter().map(|each| &each.column)).is_some()),

@@ -6,7 +6,6 @@ use std::time::Duration;
 use deltacheck_model::{Action, FloatOrder, Operation, Request, Scan, Step, Unjudged};
 use serde::{Deserialize, Serialize};
 
-use crate::capability::Capability;
 use crate::case::Case;
 use crate::checks::{self, Audit, Files, Reader, Stop, Trial, Written};
 use crate::coverage::Pairs;
@@ -82,6 +81,7 @@ pub trait Executor {
 pub struct Runner<'a> {
     engine: &'a mut dyn Engine,
     readers: &'a mut [Box<dyn Engine>],
+    co_writer: Option<&'a mut dyn Engine>,
     known: &'a Known,
     on_step: Box<dyn FnMut(usize) + 'a>,
 }
@@ -89,12 +89,18 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// The reads that the checks make up step around the triggers of `known`.
     pub fn new(engine: &'a mut dyn Engine, known: &'a Known) -> Self {
-        Self { engine, readers: &mut [], known, on_step: Box::new(|_| {}) }
+        Self { engine, readers: &mut [], co_writer: None, known, on_step: Box::new(|_| {}) }
     }
 
     /// Has other engines make each read too. The engine's tables must be in folders.
     pub fn with_readers(mut self, readers: &'a mut [Box<dyn Engine>]) -> Self {
         self.readers = readers;
+        self
+    }
+
+    /// Has a second engine do the steps that are marked for it. The first one's tables must be in folders.
+    pub fn with_co_writer(mut self, co_writer: &'a mut dyn Engine) -> Self {
+        self.co_writer = Some(co_writer);
         self
     }
 
@@ -112,6 +118,8 @@ impl Executor for Runner<'_> {
         let (files, scratch) = files.map_err(|error| RunError(error.message))?;
         (trial.files, trial.scratch) = (files.map(Files::new), scratch);
         trial.readers = self.readers.iter_mut().map(|reader| Reader::new(reader.as_mut())).collect();
+        trial.info.co_writer = self.co_writer.as_ref().map(|engine| Box::new(engine.info()));
+        trial.co_writer = self.co_writer.as_mut().map(|engine| Reader::new(&mut **engine));
         trial.attach_readers().map_err(RunError)?;
         let mut versions = case.steps.iter().flat_map(|step| step.action.parts().versions);
         let names_a_time = versions.any(|version| version.is_time() && version.label().is_some());
@@ -136,6 +144,7 @@ impl Executor for Runner<'_> {
                 Err(Stop::Environment(cause)) => return Err(RunError(cause)),
             }
         }
+        trial.blame_co_writer();
         trial.run.engine_seconds = trial.engine.spent.as_secs_f64();
         Ok(trial.run)
     }
@@ -165,7 +174,10 @@ fn take_by_all(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
 }
 
 fn take(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
-    if let Some(lacking) = Capability::needed_by(step, &trial.history).into_iter().find(|need| !trial.declares(*need)) {
+    if step.is_by_co_writer() && trial.co_writer.is_none() {
+        return Err(Stop::Skipped("there is no co-writer".to_owned()));
+    }
+    if let Some(lacking) = trial.info.lacks(step, &trial.history) {
         return Err(Stop::Skipped(format!("the engine does not declare {lacking}")));
     }
     let start = trial.history.start(step)?;
@@ -226,7 +238,7 @@ fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Optio
         _ => {}
     }
     let listed = if checks::must_list(operation, start, &trial.history) { trial.walk()? } else { None };
-    let reply = trial.call(|engine| engine.write(step.writer.as_deref(), &expectation.request));
+    let reply = trial.write(step, &expectation.request);
     if !matches!(reply, Err(Stop::Skipped(_))) {
         count(trial, step, !matches!(reply, Ok(Ok(_))));
     }

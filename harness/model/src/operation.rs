@@ -15,6 +15,20 @@ pub struct Step {
     pub action: Action,
 }
 
+impl Step {
+    /// In a writer's place, it gives a write to a second engine, which opens the table afresh.
+    pub const CO_WRITER: &str = "other";
+
+    pub fn is_by_co_writer(&self) -> bool {
+        self.writer.as_deref() == Some(Self::CO_WRITER)
+    }
+
+    /// The writer or clone, if the step is not by the co-writer.
+    pub fn own_writer(&self) -> Option<&String> {
+        self.writer.as_ref().filter(|_| !self.is_by_co_writer())
+    }
+}
+
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
         Self { label: None, writer: None, action }

@@ -1,18 +1,18 @@
-"""The `deltalake` package, from 0.18 on. What a release can do is read from its own signatures."""
+"""The `deltalake` package, from 0.18 on."""
 
 import contextlib
 import datetime
-import inspect
 import json
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import deltalake
 import pyarrow as pa
 import read_paths
+import release
 from datafusion_sql import identifier, partition_filters, sql
 from deltalake import DeltaTable, exceptions
 from deltalake.table import TableMerger
@@ -21,13 +21,10 @@ from deltacheck_adapter import Adapter, Json, serve
 from deltacheck_adapter.arrow import read_rows, write_rows
 
 _EPOCH = datetime.datetime.fromtimestamp(0, datetime.timezone.utc)
-_READS = ["time-travel", "filtered-read"]
-_WRITES = """create append overwrite replace-where delete update merge merge-by-source optimize z-order vacuum-lite
-    checkpoint old-snapshots timestamp-ntz""".split()
 
 
-def _takes(function: Callable[..., Any], parameter: str) -> bool:
-    return parameter in inspect.signature(function).parameters
+def _time(millis: int) -> datetime.datetime:
+    return _EPOCH + datetime.timedelta(milliseconds=millis)
 
 
 def _given(**options: Any) -> Json:
@@ -40,7 +37,30 @@ def _assignments(assignments: list[Json]) -> dict[str, str | None]:
 
 
 def _field(column: Json) -> Json:
-    return {"name": column["name"], "type": column["type"], "nullable": column["nullable"], "metadata": {}}
+    invariant = column["invariant"] and json.dumps({"expression": {"expression": sql(column["invariant"])}})
+    rules = {"delta.generationExpression": sql(column["generated"]), "delta.invariants": invariant}
+    return {"name": column["name"], "type": column["type"], "nullable": column["nullable"], "metadata": _given(**rules)}
+
+
+def _schema(columns: list[Json]) -> deltalake.Schema:
+    return deltalake.Schema.from_json(json.dumps({"type": "struct", "fields": list(map(_field, columns))}))
+
+
+def _is_repeated(table: DeltaTable, transaction: Json | None) -> bool:
+    """The package records a transaction, and leaves it to its caller to skip one that is repeated."""
+    if transaction is None:
+        return False
+    if hasattr(table, "transaction_version"):
+        done = table.transaction_version(transaction["app_id"])
+    else:
+        done = getattr(table.transaction_versions().get(transaction["app_id"]), "version", None)
+    return done is not None and done >= transaction["version"]
+
+
+def _recording(transaction: Json | None) -> Json:
+    if transaction is None:
+        return {}
+    return {"commit_properties": deltalake.CommitProperties(app_transactions=[deltalake.Transaction(**transaction)])}
 
 
 class Deltalake(Adapter):
@@ -48,15 +68,7 @@ class Deltalake(Adapter):
         self.writers: dict[str, DeltaTable] = {}
 
     def hello(self, request: Json) -> Json:
-        optional = {"vacuum-full": _takes(DeltaTable.vacuum, "full")}
-        capabilities = _READS + _WRITES + [name for name, has in optional.items() if has]
-        hello = {"name": "deltalake", "version": deltalake.__version__, "capabilities": capabilities}
-        if not read_paths.HAS_DATAFUSION:
-            # Its DML and pyarrow order NaN differently, and one path declares one order. So pyarrow filters on its own.
-            hello["capabilities"] = [each for each in capabilities if each != "filtered-read"]
-        pyarrow = {"name": "pyarrow", "capabilities": _READS, **read_paths.PYARROW}
-        main = read_paths.DATAFUSION if read_paths.HAS_DATAFUSION else {"refuses": read_paths.PYARROW["refuses"]}
-        return {**hello, **main, "other_read_paths": [pyarrow]}
+        return release.hello()
 
     def classify(self, error: BaseException) -> str:
         message = str(error)
@@ -78,8 +90,8 @@ class Deltalake(Adapter):
     def read(self, request: Json) -> Json:
         table = self.writers.get(request["writer"]) or DeltaTable(request["table"], version=request["version"])
         if request["time"] is not None:
-            table.load_as_version(_EPOCH + datetime.timedelta(milliseconds=request["time"]))
-        by_datafusion = read_paths.HAS_DATAFUSION and request["read_path"] is None
+            table.load_as_version(_time(request["time"]))
+        by_datafusion = release.HAS_DATAFUSION and request["read_path"] is None
         rows = (read_paths.with_datafusion if by_datafusion else read_paths.with_pyarrow)(table, request)
         if rows is None:
             Path(request["into"]).touch()
@@ -93,6 +105,20 @@ class Deltalake(Adapter):
             "partition_by": metadata.partition_columns,
             "properties": metadata.configuration,
         }
+
+    def changes(self, request: Json) -> None:
+        ends = {"starting": "from", "ending": "to"}
+        versions = {f"{theirs}_version": request[ours] for theirs, ours in ends.items()}
+        times = {f"{theirs}_timestamp": request[f"{ours}_time"] for theirs, ours in ends.items()}
+        feed = DeltaTable(request["table"]).load_cdf(
+            **{name: version for name, version in versions.items() if version is not None},
+            **{name: _time(millis).isoformat() for name, millis in times.items() if millis is not None},
+        )
+        write_rows(request, pa.RecordBatchReader.from_stream(feed).read_all())
+
+    def history(self, request: Json) -> Json:
+        commits = DeltaTable(request["table"]).history()
+        return {"commits": [{"version": each.get("version"), "time": each.get("timestamp")} for each in commits]}
 
     @contextlib.contextmanager
     def _writing(self, request: Json) -> Iterator[DeltaTable]:
@@ -108,25 +134,34 @@ class Deltalake(Adapter):
             raise
 
     def create(self, request: Json) -> None:
-        fields = [_field(column) for column in request["columns"]]
         DeltaTable.create(
             request["table"],
-            deltalake.Schema.from_json(json.dumps({"type": "struct", "fields": fields})),
+            _schema(request["columns"]),
             partition_by=request["partition_by"],
             configuration=request["properties"],
             # Otherwise it takes no property of the user's own.
             raise_if_key_not_exists=False,
         )
 
+    def convert(self, request: Json) -> None:
+        partitions = _schema(request["partition_by"]) if request["partition_by"] else None
+        if partitions is not None and hasattr(partitions, "to_pyarrow"):
+            partitions = partitions.to_pyarrow()
+        strategy = None if partitions is None else "hive"
+        deltalake.convert_to_deltalake(request["table"], partition_by=partitions, partition_strategy=strategy)
+
     def append(self, request: Json) -> None:
         with self._writing(request) as table:
+            if _is_repeated(table, request["transaction"]):
+                return
             deltalake.write_deltalake(
                 table,
                 read_rows(request["rows"]),
                 mode="append" if request["op"] == "append" else "overwrite",
                 predicate=sql(request.get("filter")),
                 schema_mode=request["schema_mode"],
-                **_given(engine=_takes(deltalake.write_deltalake, "engine") and "rust"),
+                **_given(engine=release.takes(deltalake.write_deltalake, "engine") and "rust"),
+                **_recording(request["transaction"]),
             )
 
     overwrite = replace_where = append
@@ -141,7 +176,9 @@ class Deltalake(Adapter):
 
     def merge(self, request: Json) -> Json:
         with self._writing(request) as table:
-            options = _given(merge_schema=request["schema_mode"] == "merge")
+            if _is_repeated(table, request["transaction"]):
+                return {}
+            options = _given(merge_schema=request["schema_mode"] == "merge") | _recording(request["transaction"])
             source = read_rows(request["source"])
             merger = table.merge(source, sql(request["on"]), source_alias="s", target_alias="t", **options)
             for clause in request["clauses"]:
@@ -170,6 +207,34 @@ class Deltalake(Adapter):
         with self._writing(request) as table:
             table.create_checkpoint()
 
+    def clean_log(self, request: Json) -> None:
+        with self._writing(request) as table:
+            table.cleanup_metadata()
+
+    def restore(self, request: Json) -> Json:
+        with self._writing(request) as table:
+            return _counts(table.restore(request["version"] if request["time"] is None else _time(request["time"])))
+
+    def add_columns(self, request: Json) -> None:
+        with self._writing(request) as table:
+            table.alter.add_columns(_schema(request["columns"]).fields)
+
+    def drop_not_null(self, request: Json) -> None:
+        with self._writing(request) as table:
+            table.alter.drop_column_not_null(request["column"])
+
+    def add_constraint(self, request: Json) -> None:
+        with self._writing(request) as table:
+            table.alter.add_constraint({request["name"]: sql(request["check"])})
+
+    def drop_constraint(self, request: Json) -> None:
+        with self._writing(request) as table:
+            table.alter.drop_constraint(request["name"])
+
+    def set_properties(self, request: Json) -> None:
+        with self._writing(request) as table:
+            table.alter.set_table_properties(request["properties"], raise_if_not_exists=False)
+
 
 def _with_clause(merger: TableMerger, clause: Json) -> TableMerger:
     verb = "delete" if clause["then"] == "delete" else "insert" if clause["when"] == "not-matched" else "update"
@@ -183,8 +248,8 @@ def _counts(metrics: Json) -> Json:
         "rows_inserted": ["num_target_rows_inserted"],
         "rows_updated": ["num_updated_rows", "num_target_rows_updated"],
         "rows_deleted": ["num_deleted_rows", "num_target_rows_deleted"],
-        "files_added": ["num_added_files", "num_target_files_added", "numFilesAdded"],
-        "files_removed": ["num_removed_files", "num_target_files_removed", "numFilesRemoved"],
+        "files_added": ["num_added_files", "num_target_files_added", "numFilesAdded", "numRestoredFile"],
+        "files_removed": ["num_removed_files", "num_target_files_removed", "numFilesRemoved", "numRemovedFile"],
     }
     return {ours: metrics[theirs] for ours, each in names.items() for theirs in each if theirs in metrics}
 

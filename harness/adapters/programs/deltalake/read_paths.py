@@ -13,14 +13,6 @@ from deltacheck_adapter import Json, Skip
 from deltacheck_adapter.arrow import arrow_type
 from deltacheck_adapter.frames import Builder
 
-HAS_DATAFUSION = hasattr(deltalake, "QueryBuilder")
-
-DATAFUSION: Json = {"refuses": ["typeWidening"]}
-PYARROW: Json = {
-    "float_order": {"nan_unordered": True},
-    "refuses": ["columnMapping", "deletionVectors", "typeWidening", "v2Checkpoint", "vacuumProtocolCheck"],
-}
-
 
 def with_datafusion(table: deltalake.DeltaTable, request: Json) -> pa.Table | None:
     """None where it gives no batch, and so no schema."""

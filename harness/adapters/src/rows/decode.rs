@@ -9,7 +9,7 @@ use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchReader, StructArray, 
 use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_schema::{ArrowError, DataType as Arrow, SchemaRef, TimeUnit};
 use bytes::Bytes;
-use deltacheck_core::Loss;
+use deltacheck_core::{Loss, Rows};
 use deltacheck_model::calendar::MICROS_PER_DAY;
 use deltacheck_model::{DataType, Decimal, Field, Row, Schema, Value, same_name};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
@@ -21,14 +21,10 @@ pub(crate) enum Unfit {
     Value(String),
 }
 
-/// The names of the columns, unless the file is empty, and the rows.
-pub(crate) fn decode(
-    bytes: Vec<u8>,
-    table: &Schema,
-    losses: &BTreeSet<Loss>,
-) -> Result<(Option<Vec<String>>, Vec<Row>), Unfit> {
+/// `None` for an empty file.
+pub(crate) fn decode(bytes: Vec<u8>, table: &Schema, losses: &BTreeSet<Loss>) -> Result<Option<Rows>, Unfit> {
     if bytes.is_empty() {
-        return Ok((None, Vec::new()));
+        return Ok(None);
     }
     // The libraries panic on some damaged files.
     let (schema, batches) = panic::catch_unwind(AssertUnwindSafe(|| batches(bytes)))
@@ -47,7 +43,7 @@ pub(crate) fn decode(
             }
         }
     }
-    Ok((Some(names), rows))
+    Ok(Some(Rows { columns: names, rows }))
 }
 
 fn batches(bytes: Vec<u8>) -> Result<(SchemaRef, Vec<RecordBatch>), ArrowError> {

@@ -41,6 +41,7 @@ fn tree(expr: &Expr, schema: Option<&Schema>) -> Json {
         Expr::In { negated, .. } => negatable(*negated, "in", "not-in"),
         Expr::Between { negated, .. } => negatable(*negated, "between", "not-between"),
         Expr::Cast(_, to) => json!({"op": "cast", "type": data_type(to)}),
+        Expr::Field(_, name) => json!({"op": "field", "name": name}),
         Expr::Coalesce(_) => json!({"op": "coalesce"}),
         Expr::Case { .. } => json!({"op": "case"}),
         // An adapter that takes the SQL can still run it.

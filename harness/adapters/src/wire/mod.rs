@@ -6,7 +6,7 @@ mod replies;
 mod requests;
 
 pub(crate) use expressions::{expression, has_expression};
-pub(crate) use replies::{Answer, Hello, Ignored, ReadReply};
-pub(crate) use requests::{rows, write};
+pub(crate) use replies::{Answer, Hello, HistoryReply, Ignored, ReadReply};
+pub(crate) use requests::{changes, rows, write};
 
 pub(crate) const PROTOCOL: u64 = 1;

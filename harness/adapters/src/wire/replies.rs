@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deltacheck_core::{Capability, EngineError, EngineInfo, ErrorClass, Loss};
+use deltacheck_core::{Capability, Commit, EngineError, EngineInfo, ErrorClass, Loss};
 use deltacheck_log::formats::parse_schema;
 use deltacheck_log::{Column, Snapshot};
 use deltacheck_model::{Definition, FloatOrder, Schema};
@@ -81,6 +81,8 @@ pub(crate) struct ReadPath {
     pub losses: BTreeSet<Loss>,
     #[serde(default)]
     refuses: BTreeSet<String>,
+    #[serde(default)]
+    costly_reads: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -117,10 +119,16 @@ impl Hello {
             capabilities: path.capabilities.iter().filter_map(known).collect(),
             float_order: FloatOrder { nan_unordered, signed_zeros },
             losses: path.losses.clone(),
+            costly_reads: path.costly_reads,
             refuses: path.refuses.clone(),
             ..EngineInfo::able_to_do_all(&name, &self.version)
         }
     }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct HistoryReply {
+    pub commits: Vec<Commit>,
 }
 
 #[derive(Deserialize)]

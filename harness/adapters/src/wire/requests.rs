@@ -1,9 +1,12 @@
-//! Writes as requests.
+//! The fields of requests.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use deltacheck_core::{EngineError, ErrorClass};
-use deltacheck_model::{Assignment, Batch, Clause, Expr, Field, Request, Then, When};
+use deltacheck_model::{
+    Alter, Assignment, Batch, ChangeRange, Clause, ColumnRule, Expr, Field, Request, SchemaMode, Then, VersionRef, When,
+};
 use serde_json::{Value as Json, json};
 
 use super::expressions::{data_type, expression};
@@ -13,20 +16,15 @@ type Put<'a> = &'a dyn Fn(&Batch) -> Result<Json, EngineError>;
 
 /// The name of the message, and its own fields.
 pub(crate) fn write(request: &Request, put: Put<'_>) -> Result<(&'static str, Json), EngineError> {
-    let insert = |rows: &Batch| put(rows).map(|rows| json!({"rows": rows, "schema_mode": null, "transaction": null}));
-    let fields = match request {
+    let mut fields = match request {
         Request::Create(definition) => json!({
-            "columns": columns(&definition.schema.fields),
+            "columns": columns_with(&definition.schema.fields, &definition.rules),
             "partition_by": definition.partition_by,
-            "cluster_by": [],
+            "cluster_by": definition.cluster_by,
             "properties": definition.properties,
         }),
-        Request::Append(rows) | Request::Overwrite(rows) => insert(rows)?,
-        Request::ReplaceWhere { predicate, rows } => {
-            let mut fields = insert(rows)?;
-            fields["filter"] = plain(predicate);
-            fields
-        }
+        Request::Append(rows) | Request::Overwrite(rows) => json!({"rows": put(rows)?}),
+        Request::ReplaceWhere { predicate, rows } => json!({"rows": put(rows)?, "filter": plain(predicate)}),
         Request::Delete { predicate } => json!({"filter": predicate.as_ref().map(plain)}),
         Request::Update { assignments: set, predicate } => {
             json!({"assignments": assignments(set), "filter": predicate.as_ref().map(plain)})
@@ -35,8 +33,6 @@ pub(crate) fn write(request: &Request, put: Put<'_>) -> Result<(&'static str, Js
             "source": put(source)?,
             "on": plain(on),
             "clauses": clauses.iter().map(clause).collect::<Json>(),
-            "schema_mode": null,
-            "transaction": null,
         }),
         Request::Optimize { predicate, z_order } => {
             json!({"filter": predicate.as_ref().map(plain), "z_order": z_order})
@@ -46,14 +42,54 @@ pub(crate) fn write(request: &Request, put: Put<'_>) -> Result<(&'static str, Js
             "retain_hours": vacuum.retain_hours,
             "unchecked": vacuum.unchecked,
             "dry_run": vacuum.dry_run,
-            "keep_versions": [],
+            "keep_versions": vacuum.keep.iter().filter_map(number).collect::<Json>(),
         }),
-        Request::Checkpoint => json!({}),
-        other => {
-            return Err(EngineError::new(ErrorClass::Skipped, format!("the protocol has no `{}`", other.name())));
-        }
+        Request::Checkpoint | Request::CleanLog => json!({}),
+        Request::Restore(to) => json!({"version": number(to), "time": time(to)}),
+        Request::Convert { partition_by } => json!({"partition_by": columns(partition_by)}),
+        Request::Alter(change) => alter(change)?,
+        other => return Err(unspoken(other.name())),
     };
+    if let Some(Batch { options, .. }) = request.rows() {
+        let mode = |mode| if mode == SchemaMode::Merge { "merge" } else { "overwrite" };
+        fields["schema_mode"] = options.schema_mode.map(mode).into();
+        fields["transaction"] =
+            options.transaction.as_ref().map(|own| json!({"app_id": own.app_id, "version": own.version})).into();
+    }
     Ok((request.name(), fields))
+}
+
+fn alter(change: &Alter) -> Result<Json, EngineError> {
+    Ok(match change {
+        Alter::AddColumns(fields) => json!({"columns": columns(fields)}),
+        Alter::RenameColumn { column, to } => json!({"column": column, "name": to}),
+        Alter::DropColumn(column) | Alter::DropNotNull(column) => json!({"column": column}),
+        Alter::MoveColumn { column, after } => json!({"column": column, "after": after}),
+        Alter::WidenColumn { column, to } => json!({"column": column, "type": data_type(to)}),
+        Alter::AddConstraint { name, check } => json!({"name": name, "check": plain(check)}),
+        Alter::DropConstraint(name) => json!({"name": name}),
+        Alter::SetProperties(properties) => json!({"properties": properties}),
+        Alter::UnsetProperties(keys) => json!({"keys": keys}),
+        Alter::ClusterBy(columns) => json!({"cluster_by": columns}),
+        other => return Err(unspoken(other.name())),
+    })
+}
+
+fn unspoken(op: &str) -> EngineError {
+    EngineError::new(ErrorClass::Skipped, format!("the adapter protocol has no `{op}`"))
+}
+
+pub(crate) fn changes(ChangeRange { from, to }: &ChangeRange) -> Json {
+    let to = to.as_ref();
+    json!({"from": number(from), "from_time": time(from), "to": to.and_then(number), "to_time": to.and_then(time)})
+}
+
+fn number(version: &VersionRef) -> Option<u64> {
+    if let VersionRef::Number(number) = version { Some(*number) } else { None }
+}
+
+fn time(version: &VersionRef) -> Option<i64> {
+    if let VersionRef::Time(time) = version { Some(*time) } else { None }
 }
 
 pub(crate) fn rows(batch: &Batch, file: &Path) -> Json {
@@ -65,8 +101,12 @@ fn plain(expr: &Expr) -> Json {
 }
 
 fn columns(fields: &[Field]) -> Json {
+    columns_with(fields, &BTreeMap::new())
+}
+
+fn columns_with(fields: &[Field], rules: &BTreeMap<String, ColumnRule>) -> Json {
     let column = |field: &Field| {
-        json!({
+        let mut column = json!({
             "name": field.name,
             "type": data_type(&field.data_type),
             "nullable": field.nullable,
@@ -74,7 +114,16 @@ fn columns(fields: &[Field]) -> Json {
             "default": null,
             "invariant": null,
             "identity": null,
-        })
+        });
+        match rules.get(&field.name) {
+            Some(ColumnRule::Identity(own)) => {
+                column["identity"] =
+                    json!({"start": own.start, "step": own.step, "allow_explicit": own.allow_explicit});
+            }
+            Some(rule) => column[rule.name()] = rule.expr().map(plain).into(),
+            None => {}
+        }
+        column
     };
     fields.iter().map(column).collect()
 }

@@ -12,22 +12,24 @@ use crate::engines::{EngineName, LINKED, Lineup};
 use crate::exit::{Error, Result, Status};
 use crate::output::{note, say};
 
-const LIMIT: Duration = Duration::from_secs(30);
+pub(super) const LIMIT: Duration = Duration::from_secs(30);
 const WIDTH: usize = 116;
 /// The capabilities that every engine that writes has.
-const WRITING: [&str; 2] = ["create", "append"];
+pub(super) const WRITING: [&str; 2] = ["create", "append"];
 
 pub fn engines(args: &EnginesArgs) -> Result<Status> {
     match &args.command {
         None => list(),
         Some(EnginesCommand::Install { engines }) => engines.iter().try_for_each(|engine| install(engine)),
+        Some(EnginesCommand::Test { engine }) => return super::test_adapter::test(engine),
     }?;
     Ok(Status::NothingNew)
 }
 
 fn list() -> Result<()> {
     for linked in LINKED {
-        let info = Lineup::parse(linked.name, &[]).and_then(|lineup| Ok(lineup.start(None, LIMIT)?.writer.info()));
+        let info =
+            Lineup::parse(linked.name, None, &[]).and_then(|lineup| Ok(lineup.start(None, LIMIT)?.writer.info()));
         let state = info.as_ref().map_or("not in this build".to_owned(), |info| format!("{}, built in", info.version));
         say(&format!("{:12} {state:28} {}", linked.name, linked.about));
         info.iter().for_each(|info| say(&declarations(info, &WRITING, "")));

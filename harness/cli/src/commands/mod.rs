@@ -10,3 +10,4 @@ pub mod replay;
 pub mod report;
 pub mod run;
 pub mod show;
+mod test_adapter;

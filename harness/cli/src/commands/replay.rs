@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use deltacheck_core::{Executor, Finding};
+use deltacheck_model::Step;
 
 use super::gate;
 use crate::args::{EngineArgs, GateArgs, ReplayArgs, ShrinkArgs};
@@ -27,6 +28,7 @@ fn run_files(
     shrinks: bool,
 ) -> Result<Status> {
     let cases = paths.iter().map(|path| inputs::case(path)).collect::<Result<Vec<_>>>()?;
+    let engine = &engine.with_co_writer(cases.iter().flat_map(|case| &case.steps).any(Step::is_by_co_writer));
     let engines = Engines::new(engine, gate.baseline.as_deref())?;
     let mut known = inputs::known(gate, &engines.tested.engine, engine.store)?;
     interrupt::listen()?;

@@ -65,7 +65,7 @@ pub(super) fn replay_known(subject: &mut Subject, known: &mut Known, ledger: &mu
     for entry in std::mem::take(&mut known.findings) {
         let mut run = subject.worker.execute(&entry.case, false)?;
         let own = run.findings(&entry.case, &listed).into_iter().find(|finding| entry.shows_as(&finding.failure));
-        let cannot_show = entry.reader.is_some() && !entry.is_of_a_read();
+        let cannot_show = !subject.worker.can_show(&entry);
         let stays = own.is_some() || entry.flaky || cannot_show || interrupt::asked();
         own.into_iter().for_each(|finding| ledger.add(ledger.sighting(finding.explained_by(entry.clone()), 0)));
 

@@ -1,6 +1,6 @@
 //! The engines of a run: what their names mean, and how each is started.
 
-mod linked;
+pub mod linked;
 mod name;
 
 use std::path::Path;
@@ -16,38 +16,41 @@ pub use name::EngineName;
 use crate::args::{EngineArgs, StoreKind};
 use crate::exit::{Error, Result};
 
-/// The engine that writes, and those that read after it.
+/// The engine that writes, and those that share its tables.
 #[derive(Clone)]
 pub struct Lineup {
     pub writer: EngineName,
+    pub co_writer: Option<EngineName>,
     pub readers: Vec<EngineName>,
 }
 
 /// A lineup, running in this process.
 pub struct Started {
     pub writer: Box<dyn Engine>,
+    pub co_writer: Option<Box<dyn Engine>>,
     pub readers: Vec<Box<dyn Engine>>,
 }
 
 impl Lineup {
     pub fn of(args: &EngineArgs) -> Result<Self> {
-        Self::parse(&args.engine, &args.readers)
+        Self::parse(&args.engine, args.co_writer.as_deref(), &args.readers)
     }
 
-    pub fn parse(writer: &str, readers: &[String]) -> Result<Self> {
-        let mut lineup = Self { writer: EngineName::parse(writer)?, readers: Vec::new() };
+    pub fn parse(writer: &str, co_writer: Option<&str>, readers: &[String]) -> Result<Self> {
+        let (writer, co_writer) = (EngineName::parse(writer)?, co_writer.map(EngineName::parse).transpose()?);
+        let mut lineup = Self { writer, co_writer, readers: Vec::new() };
         for reader in readers {
             let reader = EngineName::parse(reader)?;
             // The writer reads all that it writes, so as a reader it adds nothing.
-            if lineup.all().all(|other| other.text != reader.text) {
+            if lineup.readers.iter().chain([&lineup.writer]).all(|other| other.text != reader.text) {
                 lineup.readers.push(reader);
             }
         }
         Ok(lineup)
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &EngineName> {
-        std::iter::once(&self.writer).chain(&self.readers)
+    fn all(&self) -> impl Iterator<Item = &EngineName> {
+        std::iter::once(&self.writer).chain(&self.co_writer).chain(&self.readers)
     }
 
     pub fn has_adapters(&self) -> bool {
@@ -56,7 +59,7 @@ impl Lineup {
 
     /// Only a linked engine on its own can keep its tables in memory.
     pub fn store(&self, asked: StoreKind) -> StoreKind {
-        if self.has_adapters() || !self.readers.is_empty() { StoreKind::Folder } else { asked }
+        if self.has_adapters() || self.all().count() > 1 { StoreKind::Folder } else { asked }
     }
 
     /// The tables go in `folder`, or else in memory. An adapter's call may take as long as `limit`.
@@ -75,8 +78,9 @@ impl Lineup {
             Ok(Box::new(adapter))
         };
         let writer = start(&self.writer, &["create", "append"])?;
+        let co_writer = self.co_writer.as_ref().map(|name| start(name, &["append"])).transpose()?;
         let named = self.readers.iter().map(|reader| start(reader, &[])).collect::<Result<Vec<_>>>()?;
         readers.extend(named);
-        Ok(Started { writer, readers })
+        Ok(Started { writer, co_writer, readers })
     }
 }

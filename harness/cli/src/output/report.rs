@@ -167,6 +167,7 @@ pub fn options(args: &EngineArgs, gate: &GateArgs) -> Vec<String> {
     let engine = Some(&args.engine).filter(|engine| *engine != "delta-rs");
     let mut options: Vec<String> = engine.iter().map(|engine| format!("--engine {}", shell_word(engine))).collect();
     options.extend(args.readers.iter().map(|reader| format!("--reader {}", shell_word(reader))));
+    options.extend(args.co_writer.iter().map(|engine| format!("--co-writer {}", shell_word(engine))));
     options.extend(gate.baseline.iter().map(|engine| format!("--baseline {}", shell_word(engine))));
     let flags =
         [(args.store == StoreKind::Folder, "--store folder"), (gate.no_known, "--no-known"), (gate.strict, "--strict")];

@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use deltacheck_core::{Case, EngineInfo, Executor, Failure, Known, Run, RunError};
+use deltacheck_core::{Case, EngineInfo, Executor, Failure, Known, KnownFinding, Run, RunError};
+use deltacheck_model::Step;
 use tempfile::TempDir;
 
 use super::{Answer, Order, send};
@@ -64,12 +65,19 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Drops the entries about readers that are not in this run, and those about other versions.
+    /// Drops the entries about engines that are not in this run, and those about other versions.
     pub fn keep_applicable(&self, known: &mut Known) {
-        let reader = |name: &String| self.readers.iter().find(|own| own.name == *name);
+        let reader =
+            |name: &String| self.readers.iter().chain(self.info.co_writer.as_deref()).find(|own| own.name == *name);
         known.findings.retain(|entry| {
             entry.reader.as_ref().map_or(Some(&self.info), reader).is_some_and(|own| entry.applies_to(&own.version))
         });
+    }
+
+    /// Whether an entry's case gets as far as the engine that it is about.
+    pub fn can_show(&self, entry: &KnownFinding) -> bool {
+        let reads = |name: &String| entry.is_of_a_read() && self.readers.iter().any(|own| own.name == *name);
+        entry.reader.as_ref().is_none_or(reads) || entry.case.steps.last().is_some_and(Step::is_by_co_writer)
     }
 }
 
@@ -161,6 +169,7 @@ impl Process {
         let mut child = Command::new(std::env::current_exe()?)
             .arg("worker")
             .args(launcher.args.readers.iter().map(|reader| format!("--reader={reader}")))
+            .args(launcher.args.co_writer.iter().map(|engine| format!("--co-writer={engine}")))
             .args(["--", &launcher.args.engine, &launcher.args.memory_limit.to_string()])
             .arg(launcher.args.step_timeout.as_millis().to_string())
             .args(folder.as_ref().map(TempDir::path))

@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::os::unix::process::parent_id;
 use std::time::Duration;
 
-use deltacheck_core::{Executor, Known, RunError, Runner, time_in_engine, watch_panics};
+use deltacheck_core::{EngineInfo, Executor, Known, RunError, Runner, time_in_engine, watch_panics};
 
 use super::{Answer, Order, send};
 use crate::args::WorkerArgs;
@@ -18,12 +18,14 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
     watch_panics();
     let limit = Duration::from_millis(args.timeout_millis);
     watch_process(args.memory_limit, limit, answers.try_clone().map_err(Error::not_done)?);
-    let started = Lineup::parse(&args.engine, &args.readers).and_then(|all| all.start(args.folder.as_deref(), limit));
-    let Started { mut writer, mut readers } = started.inspect_err(|error| {
+    let started = Lineup::parse(&args.engine, args.co_writer.as_deref(), &args.readers)
+        .and_then(|all| all.start(args.folder.as_deref(), limit));
+    let Started { mut writer, mut co_writer, mut readers } = started.inspect_err(|error| {
         let is_bad_input = error.status == Status::BadInput;
         drop(send(&mut answers, &Answer::CannotStart { cause: error.to_string(), is_bad_input }));
     })?;
-    let ready = Answer::Ready { writer: writer.info(), readers: readers.iter().map(|reader| reader.info()).collect() };
+    let info = EngineInfo { co_writer: co_writer.as_ref().map(|engine| Box::new(engine.info())), ..writer.info() };
+    let ready = Answer::Ready { writer: info, readers: readers.iter().map(|reader| reader.info()).collect() };
     send(&mut answers, &ready).map_err(Error::not_done)?;
 
     let mut known = Known::default();
@@ -38,6 +40,7 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
                 // If the supervisor has gone, the last `send` says so.
                 let on_step = |step| drop(send(&mut answers, &Answer::Step(step)));
                 let runner = Runner::new(writer.as_mut(), &known).with_readers(&mut readers);
+                let runner = co_writer.iter_mut().fold(runner, |runner, engine| runner.with_co_writer(engine.as_mut()));
                 let run = runner.on_step(on_step).execute(&case, probes);
                 send(&mut answers, &Answer::Done(run)).map_err(Error::not_done)?;
             }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod clones;
+mod co_writer;
 mod definition;
 mod files;
 mod filtered_read;

@@ -14,6 +14,7 @@ use crate::failure::Severity;
 use crate::guard::Guard;
 use crate::tally::Counts;
 
+/// An engine beside the one under test.
 pub(crate) struct Reader<'a> {
     engine: Guard<'a>,
     info: EngineInfo,
@@ -43,13 +44,13 @@ impl Check for Readers {
 }
 
 impl<'a> Trial<'a> {
-    /// Shows the readers the table that the writer has made room for.
+    /// Shows the other engines the table that the writer has made room for.
     pub fn attach_readers(&mut self) -> Result<(), String> {
         let folder = self.files.as_ref().and_then(|files| files.folder());
-        for reader in &mut self.readers {
-            let folder = folder.as_ref().ok_or("other engines can read only a table that is in a folder")?;
+        for reader in self.readers.iter_mut().chain(&mut self.co_writer) {
+            let folder = folder.as_ref().ok_or("other engines can share only a table that is in a folder")?;
             let attached = reader.engine.call(|engine| engine.attach(folder));
-            attached.map_err(|error| format!("{} cannot be a reader: {error}", reader.info.name))?;
+            attached.map_err(|error| format!("{} cannot share a table: {error}", reader.info.name))?;
         }
         Ok(())
     }
@@ -94,7 +95,7 @@ impl<'a> Trial<'a> {
     fn turn(&mut self, reader: &mut Reader<'a>, read: impl Fn(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
         let earlier = self.run.failures.len();
         self.change_places(reader);
-        self.reader = Some(format!("{}@{}", self.info.name, self.info.version));
+        self.reader = Some(self.info.label());
         let outcome = match read(self) {
             Err(Stop::Failed(failure)) => {
                 let goes_on = !failure.ended_the_process();
@@ -113,7 +114,7 @@ impl<'a> Trial<'a> {
         outcome
     }
 
-    fn change_places(&mut self, reader: &mut Reader<'a>) {
+    pub(super) fn change_places(&mut self, reader: &mut Reader<'a>) {
         swap(&mut self.engine, &mut reader.engine);
         swap(&mut self.info, &mut reader.info);
         // The time of all engines is added up in the one that is in place.

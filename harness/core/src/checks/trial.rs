@@ -7,6 +7,7 @@ use deltacheck_log::{FileInfo, Report};
 use deltacheck_model::{
     Action, Committed, Expectation, History, Operation, Query, Request, Row, Step, Unjudged, VersionRef,
 };
+use sha2::{Digest, Sha256};
 
 use super::changes::judge_changes;
 use super::files::{Files, Turnover};
@@ -89,6 +90,7 @@ pub(crate) struct Trial<'a> {
     pub engine: Guard<'a>,
     pub info: EngineInfo,
     pub readers: Vec<Reader<'a>>,
+    pub co_writer: Option<Reader<'a>>,
     /// As `NAME@VERSION`, while a reader has the place of `engine`.
     pub reader: Option<String>,
     pub case: &'a Case,
@@ -118,6 +120,7 @@ impl<'a> Trial<'a> {
             history: History::new(info.float_order),
             info,
             readers: Vec::new(),
+            co_writer: None,
             reader: None,
             case,
             index: 0,
@@ -269,6 +272,11 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// True of one step in four. It depends on the case alone, so that a replay makes the same reads.
+    fn has_its_turn(&self) -> bool {
+        Sha256::digest(format!("{} {}", self.index, self.case.steps[self.index]))[0].is_multiple_of(4)
+    }
+
     /// Makes a read that the case does not hold, of the model's `version` or else of the latest.
     pub fn probe(&mut self, query: Query, version: Option<usize>) -> Result<(), Stop> {
         self.probe_with(version, |version| Action::Select(Query { version, ..query }))
@@ -281,6 +289,9 @@ impl<'a> Trial<'a> {
         action: impl FnOnce(Option<VersionRef>) -> Action,
     ) -> Result<(), Stop> {
         let Some(known) = self.probing.filter(|_| self.history.latest().is_some()) else { return Ok(()) };
+        if self.info.costly_reads && !self.has_its_turn() {
+            return Ok(());
+        }
         let label = version.map(|version| {
             let step = self.made_by[version];
             (step, self.case.steps[step].label.clone().unwrap_or_else(|| format!("version_of_{step}")))

@@ -13,7 +13,7 @@ pub(super) struct WriterSnapshot;
 
 impl Check for WriterSnapshot {
     fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
-        let (Some(writer), Some(start), Ok(_)) = (&written.step.writer, written.start, &written.reply) else {
+        let (Some(writer), Some(start), Ok(_)) = (written.step.own_writer(), written.start, &written.reply) else {
             return Ok(());
         };
         let reading = match trial.call(|engine| engine.read(Source::Writer(writer), &Scan::default()))? {

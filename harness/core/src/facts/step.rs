@@ -21,7 +21,8 @@ pub(super) fn words(
     let options = parts.values.map(|values| values.options.clone()).unwrap_or_default();
     let mut flags = vec![
         (true, step.action.name()),
-        (step.writer.is_some() && !history.is_on_clone(step), "writer"),
+        (step.own_writer().is_some() && !history.is_on_clone(step), "writer"),
+        (step.is_by_co_writer(), "co-writer"),
         (history.is_on_clone(step), "on-clone"),
         (history.latest().is_none() && history.current().is_some(), "no-table"),
         (before.is_some_and(|table| table.marks.unknown_feature), "unknown-feature"),

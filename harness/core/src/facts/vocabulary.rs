@@ -9,6 +9,7 @@ const KINDS_OF_STEP: &[&str] = &[
 ];
 #[rustfmt::skip]
 const OF_A_STEP: &[&str] = &[
+    "co-writer",
     "writer", "stale", "partitioned", "empty-table", "same-rows", "filter", "constant-filter", "unfit-literal",
     "no-rows", "other-columns", "z-order", "lite", "dry-run", "may-delete", "projection", "time-travel",
     "matched-update", "matched-delete", "not-matched-insert", "by-source-update", "by-source-delete",

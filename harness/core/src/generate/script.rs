@@ -161,15 +161,23 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         if spoilt {
             scene.spoil(&mut action);
         }
-        Some((Step { writer, ..self.labelled(action) }, spoilt))
+        let step = Step { writer, ..self.labelled(action) };
+        Some((self.in_turn(step), spoilt))
+    }
+
+    /// Gives the co-writer, if there is one, half of the writes that it can do.
+    fn in_turn(&mut self, step: Step) -> Step {
+        let engine = &self.generator.engine;
+        if engine.co_writer.is_none() || step.writer.is_some() || !matches!(step.action, Action::Write(_)) {
+            return step;
+        }
+        let given = Step { writer: Some(Step::CO_WRITER.to_owned()), ..step.clone() };
+        if self.dice.percent(50) && engine.lacks(&given, &self.rehearsal.history).is_none() { given } else { step }
     }
 
     /// Adds the step unless the engine lacks it, the model cannot judge it, or it sets off a known finding.
     fn offer(&mut self, step: Step, worthwhile: impl Fn(&Outcomes) -> bool) -> bool {
-        if !Capability::needed_by(&step, &self.rehearsal.history)
-            .iter()
-            .all(|need| self.generator.engine.capabilities.contains(need))
-        {
+        if self.generator.engine.lacks(&step, &self.rehearsal.history).is_some() {
             return false;
         }
         let mut rehearsal = self.rehearsal.clone();

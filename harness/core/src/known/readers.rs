@@ -1,4 +1,4 @@
-//! The known findings of engines that only read in a run.
+//! The known findings of engines beside the one under test.
 
 use deltacheck_model::Action;
 
@@ -12,10 +12,19 @@ const CHECKS_OF_A_READ: [&str; 7] =
 impl Known {
     /// Adds those of an engine's own findings that a read can show, for when it is the reader `name`.
     pub fn add_of_reader(&mut self, name: &str, own: Self) {
+        self.add_of(name, own, |entry| entry.is_of_a_read() || entry.can_show_in_a_read());
+    }
+
+    /// Adds an engine's own findings, for when it is the co-writer `name`.
+    pub fn add_of_co_writer(&mut self, name: &str, own: Self) {
+        self.add_of(name, own, |_| true);
+    }
+
+    fn add_of(&mut self, name: &str, own: Self, can_show: impl Fn(&KnownFinding) -> bool) {
         for entry in own.findings {
             let entry = match entry.reader {
                 Some(_) => entry,
-                None if entry.is_of_a_read() || entry.can_show_in_a_read() => {
+                None if can_show(&entry) => {
                     KnownFinding { id: format!("{name}:{}", entry.id), reader: Some(name.to_owned()), ..entry }
                 }
                 None => continue,
@@ -43,9 +52,9 @@ impl KnownFinding {
         self.case.steps.last().is_some_and(|step| !matches!(step.action, Action::Write(_) | Action::Open(_)))
     }
 
-    /// A reader's bug rules out reads alone: the other engines still get the writes.
+    /// Another engine's bug rules out only steps that it takes, so the first one still gets the writes.
     pub(super) fn concerns(&self, facts: &Facts) -> bool {
-        self.reader.is_none() || READS.iter().any(|read| facts.step.contains(*read))
+        self.reader.is_none() || READS.iter().chain(&["co-writer"]).any(|word| facts.step.contains(*word))
     }
 
     fn can_show_in_a_read(&self) -> bool {

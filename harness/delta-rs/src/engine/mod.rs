@@ -28,8 +28,11 @@ use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use url::Url;
 
-/// Of the `deltalake` crate, which the workspace pins.
-const VERSION: &str = "1.1.2";
+/// Of the `deltalake` crate, which the workspace pins. A build on a checkout of it gives its own.
+const VERSION: &str = match option_env!("DELTACHECK_DELTA_RS_VERSION") {
+    Some(version) => version,
+    None => "1.1.2",
+};
 
 /// Its OPTIMIZE takes a list of comparisons, and its assignments are a map. The rest it has no API for, or refuses.
 const LACKING: [Capability; 16] = [

@@ -124,7 +124,12 @@ impl History {
             return ill_formed(format!("no earlier step has the label {label}"));
         }
         let is_select = matches!(step.action, Action::Select(_));
-        let Some(writer) = &step.writer else {
+        let takes_its_name =
+            matches!(&step.action, Action::Open(name) | Action::Clone { name, .. } if name == Step::CO_WRITER);
+        if takes_its_name || (step.is_by_co_writer() && !matches!(step.action, Action::Write(_))) {
+            return ill_formed(format!("`{}` is the second engine, which only writes", Step::CO_WRITER));
+        }
+        let Some(writer) = step.own_writer() else {
             let target = versions.first().filter(|_| is_select).and_then(|version| self.resolve(version).ok());
             return Ok(target.and_then(Target::version).or(self.latest()));
         };
@@ -266,7 +271,7 @@ impl History {
             let commits = !matches!(operation, Operation::Checkpoint | Operation::CleanLog);
             let committed = commits.then(|| Committed { number: self.next_number(), rows });
             self.accept(start, operation, &outcomes, committed);
-            if let Some((writer, latest)) = step.writer.as_ref().zip(self.latest()) {
+            if let Some((writer, latest)) = step.own_writer().zip(self.latest()) {
                 self.hold(writer, latest);
             }
         }

@@ -1,0 +1,56 @@
+"""What the installed release of the package can do."""
+
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any
+
+import deltalake
+from deltalake import DeltaTable
+from deltalake.table import TableAlterer
+
+from deltacheck_adapter import Json
+
+_VERSION = tuple(map(int, re.findall(r"\d+", deltalake.__version__)[:2]))
+_ALWAYS = """create append overwrite replace-where delete update merge merge-by-source optimize z-order vacuum-lite
+    checkpoint clean-log restore time-travel timestamp-travel change-feed history old-snapshots timestamp-ntz
+    nested-types any-name schema-evolution schema-replacement set-properties check-constraints invariants
+    drop-constraint change-data write-serializable target-file-size clock foreign-files convert""".split()
+_NOT_BY_PYARROW = ["columnMapping", "deletionVectors", "typeWidening", "v2Checkpoint", "vacuumProtocolCheck"]
+
+HAS_DATAFUSION = hasattr(deltalake, "QueryBuilder")
+
+
+def takes(function: Callable[..., Any], parameter: str) -> bool:
+    return parameter in inspect.signature(function).parameters
+
+
+def hello() -> Json:
+    by_release = {
+        # One way to read declares one order of floats, and DML's is not pyarrow's.
+        "filtered-read": HAS_DATAFUSION,
+        "vacuum-full": takes(DeltaTable.vacuum, "full"),
+        "vacuum-keep": takes(DeltaTable.vacuum, "keep_versions"),
+        "transactions": hasattr(deltalake, "Transaction"),
+        "merge-schema-evolution": takes(DeltaTable.merge, "merge_schema"),
+        "add-columns": hasattr(TableAlterer, "add_columns"),
+        "drop-not-null": hasattr(TableAlterer, "drop_column_not_null"),
+        # No signature tells of these.
+        "generated-columns": _VERSION >= (0, 24),
+        "deletion-vectors": _VERSION >= (1, 5),
+        "column-mapping": _VERSION >= (1, 7),
+    }
+    pyarrow = {
+        "name": "pyarrow",
+        "capabilities": ["time-travel", "timestamp-travel", "filtered-read"],
+        "float_order": {"nan_unordered": True},
+        "refuses": _NOT_BY_PYARROW,
+    }
+    lacking = {"typeWidening": True, "deletionVectors": _VERSION < (1, 5), "columnMapping": _VERSION < (1, 7)}
+    return {
+        "name": "deltalake",
+        "version": deltalake.__version__,
+        "capabilities": _ALWAYS + [name for name, has in by_release.items() if has],
+        "refuses": [name for name, lacks in lacking.items() if lacks] if HAS_DATAFUSION else _NOT_BY_PYARROW,
+        "other_read_paths": [pyarrow],
+    }
