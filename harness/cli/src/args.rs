@@ -45,6 +45,17 @@ pub enum Command {
     /// Make a failing case file as small as it can be
     #[command(after_help = "Example:\n  deltacheck shrink long-case.sql --out shrunk")]
     Shrink(ShrinkArgs),
+    /// Turn a case into a program that needs only its engine, a DAT folder, or a bug report
+    #[command(
+        after_help = "Examples:\n  deltacheck export case.sql --as python --out bug.py\n  deltacheck export case.sql --as report --engine deltalake"
+    )]
+    Export(ExportArgs),
+    /// Find the releases of a Python engine on which a case starts and stops failing
+    #[command(
+        mut_arg("engine", |engine| engine.default_value("deltalake").help("NAME, or NAME@VERSION for a release on which the case fails")),
+        after_help = "Examples:\n  deltacheck bisect case.sql\n  deltacheck bisect case.sql --engine deltalake@1.4.2 --releases 1.3.3,1.5.0"
+    )]
+    Bisect(BisectArgs),
     /// List the engines, with their versions and capabilities, or install one
     #[command(after_help = "Examples:\n  deltacheck engines\n  deltacheck engines install deltalake@1.6.0 polars")]
     Engines(EnginesArgs),
@@ -159,6 +170,42 @@ pub struct ShrinkArgs {
     /// Where report.json and the shrunk case go
     #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
     pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    pub case: PathBuf,
+    #[arg(long = "as", value_name = "KIND", value_enum, ignore_case = true)]
+    pub kind: ExportKind,
+    /// [default: standard output, and for dat a folder named as the case]
+    #[arg(long, value_name = "PATH")]
+    pub out: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "For --as report, which runs the case")]
+    pub engine: EngineArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ExportKind {
+    /// A script for the deltalake package
+    Python,
+    /// A test for the deltalake crate
+    Rust,
+    /// A script for Delta Spark
+    Pyspark,
+    /// A reader test in the layout of Delta Acceptance Testing
+    Dat,
+    /// The text of a bug report, in Markdown
+    Report,
+}
+
+#[derive(Args)]
+pub struct BisectArgs {
+    pub case: PathBuf,
+    /// The releases to search, with commas between them [default: all that pip lists]
+    #[arg(long, value_name = "VERSIONS", value_delimiter = ',')]
+    pub releases: Vec<String>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
 }
 
 #[derive(Args)]

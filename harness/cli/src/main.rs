@@ -30,6 +30,8 @@ fn main() -> ExitCode {
         Command::Check(args) => commands::check::check(&args),
         Command::Show(args) => commands::show::show(&args),
         Command::Mutants(args) => commands::mutants::mutants(&args),
+        Command::Export(args) => commands::export::export(&args),
+        Command::Bisect(args) => commands::bisect::bisect(&args),
         Command::Report(args) => commands::report::report(&args),
         Command::Completions { shell } => commands::completions::completions(shell),
         Command::Worker(args) => worker::serve(&args),

@@ -1,6 +1,10 @@
 //! deltacheck as a library: generate a [`Case`], run it on an [`Engine`] beside the model, and turn each
 //! [`Failure`] into a small [`Finding`].
 //!
+//! An engine written in Rust implements [`Engine`], and declares in its [`EngineInfo`] what it can do. A [`Generator`]
+//! then makes cases for it, and [`check_case`] is the property that proptest holds them to. `examples/own_engine.rs`
+//! is a whole one. For a loop of your own, [`Runner`] runs a case and [`Finding::shrink`] shrinks what it finds.
+//!
 //! It links no Delta engine, so that the judge shares no code with what it judges.
 
 mod capability;
@@ -18,6 +22,7 @@ mod guard;
 mod known;
 mod losses;
 mod needs;
+mod property;
 mod runner;
 mod shrink;
 mod staging;
@@ -36,5 +41,6 @@ pub use generate::{Generator, Profile};
 pub use guard::{time_in_engine, watch_panics};
 pub use known::{Known, KnownError, KnownFinding, compare_versions};
 pub use losses::Loss;
+pub use property::check_case;
 pub use runner::{Executor, Run, RunError, Runner};
 pub use tally::{Counts, Tally};

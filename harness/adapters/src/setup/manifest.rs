@@ -75,6 +75,15 @@ impl Manifest {
         Ok(installed.iter().find(|version| **version == self.default_version).or(installed.last()).cloned())
     }
 
+    /// The engine's own package on PyPI, if it has one.
+    pub fn python_package(&self) -> Option<String> {
+        self.releases.last()?.pip.iter().find_map(|each| each.strip_suffix("=={version}")).map(str::to_owned)
+    }
+
+    pub fn supports(&self, version: &str) -> bool {
+        self.release(version).is_ok()
+    }
+
     /// Keeps a text beside an installed version.
     pub fn keep_note(&self, version: &str, text: &str) -> Result<(), SetupError> {
         let path = self.home(version)?.join(NOTE);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
-use deltacheck_core::{Case, Finding, KnownFinding, Run, Tally};
+use deltacheck_core::{Case, Finding, KnownFinding, Pairs, Run, Tally};
 
 /// A finding, and where in the run it turned up.
 #[derive(Clone)]
@@ -28,6 +28,7 @@ pub struct Ledger {
     /// The sum of a hash of each case, so that two runs can show that they ran the same ones.
     pub case_digest: u64,
     pub tally: Tally,
+    pub pairs: Pairs,
     pub engine_seconds: f64,
     /// The reads of each reader.
     pub readers: Tally,
@@ -48,6 +49,7 @@ impl Ledger {
             cases: 0,
             case_digest: 0,
             tally: Tally::default(),
+            pairs: Pairs::default(),
             engine_seconds: 0.0,
             readers: Tally::default(),
             not_checked: BTreeMap::new(),
@@ -69,6 +71,7 @@ impl Ledger {
         self.cases += 1;
         self.tally.add(&run.tally);
         self.readers.add(&run.readers);
+        self.pairs.add(&run.pairs);
         self.engine_seconds += run.engine_seconds;
         for (rule, count) in &run.not_checked {
             *self.not_checked.entry(rule.clone()).or_default() += count;

@@ -13,7 +13,7 @@ use deltacheck_core::{Case, Executor, Finding, Generator, Known, Run};
 
 pub use agenda::{Agenda, Budget};
 pub use ledger::{Ledger, Listed, Sighting};
-pub use subject::{Engines, Subject};
+pub use subject::{Engines, Subject, passes};
 
 use crate::exit::Result;
 use crate::interrupt;

@@ -56,7 +56,7 @@ impl Subject {
 }
 
 /// Whether the baseline's run got as far as `failure`, which is at the last step, and did that step right.
-fn passes(run: &Run, failure: &Failure) -> bool {
+pub fn passes(run: &Run, failure: &Failure) -> bool {
     let spoils = |old: &Failure| {
         let (old, new) = (&old.signature, &failure.signature);
         // Each rule of the protocol is judged apart from the others.

@@ -1,9 +1,11 @@
 //! One module for each kind of subcommand.
 
 pub mod accept;
+pub mod bisect;
 pub mod check;
 pub mod completions;
 pub mod engines;
+pub mod export;
 pub mod gate;
 pub mod mutants;
 pub mod replay;

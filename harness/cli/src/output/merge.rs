@@ -38,6 +38,7 @@ pub fn merge(mut runs: Vec<Record>) -> Record {
         ..Record::default()
     };
     for run in &runs {
+        merged.pairs.add(&run.pairs);
         run.operations
             .iter()
             .for_each(|(kind, counts)| merged.operations.entry(kind.clone()).or_default().add(*counts));

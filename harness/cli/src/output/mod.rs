@@ -5,6 +5,7 @@ mod junit;
 pub mod markdown;
 mod merge;
 mod page;
+mod pairs;
 mod progress;
 mod record;
 mod report;

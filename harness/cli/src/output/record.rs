@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use deltacheck_core::{Blame, Counts, Facts, Replays, Severity};
+use deltacheck_core::{Blame, Counts, Facts, Pairs, Replays, Severity};
 use serde::{Deserialize, Serialize};
 
 pub const FORMAT: u32 = 1;
@@ -33,6 +33,7 @@ pub struct Record {
     /// Those of `gone` that are in the user's own file.
     pub stale: Vec<String>,
     pub findings: Vec<FindingRecord>,
+    pub pairs: Pairs,
     /// In a merged report, the runs that went into it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub runs: Vec<Record>,

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use deltacheck_core::{EngineInfo, Finding, Profile};
+use deltacheck_log::requirement;
 
 use super::draft::replace;
 use super::record::{FORMAT, FindingRecord, Particulars, Record, Verdict};
@@ -85,6 +86,7 @@ impl Report {
             gone: ledger.gone.iter().map(|entry| entry.id.clone()).collect(),
             stale: gate::stale(ledger, &self.gate).iter().map(|entry| entry.id.clone()).collect(),
             findings: in_order(ledger).into_iter().map(|listed| self.finding(listed)).collect(),
+            pairs: ledger.pairs.clone(),
             runs: Vec::new(),
         }
     }
@@ -125,7 +127,10 @@ impl Report {
         let text = finding.case.to_string();
         let (header, steps) = text.split_once('\n').unwrap_or_default();
         let title = format!("{} {}: {}", self.engine.name, self.engine.version, finding.title());
-        format!("{header}\n-- {}\n{steps}", title.replace(char::is_control, " "))
+        // `export` looks for it, to assert what no read shows.
+        let rule = requirement(&finding.failure.signature.rule).filter(|rule| !title.contains(&rule.id));
+        let rule = rule.map(|rule| format!("-- It breaks the protocol's rule {}\n", rule.id)).unwrap_or_default();
+        format!("{header}\n-- {}\n{rule}{steps}", title.replace(char::is_control, " "))
     }
 }
 

@@ -3,7 +3,7 @@
 use deltacheck_core::{Blame, Counts, Tally};
 
 use super::report::in_order;
-use super::{Report, counted, say};
+use super::{Report, counted, pairs, say};
 use crate::campaign::{Ledger, Listed};
 use crate::interrupt;
 
@@ -39,6 +39,7 @@ pub fn print_results(ledger: &Ledger, report: &Report, is_campaign: bool) {
     }
     if is_campaign {
         say(&mix(&ledger.tally));
+        say(&pairs::table(&ledger.pairs));
     }
     if !ledger.readers.0.is_empty() {
         say(&reads(&ledger.readers));

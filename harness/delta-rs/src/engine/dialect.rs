@@ -1,60 +1,8 @@
-//! Expressions in DataFusion's SQL, which is how delta-rs takes them from its users.
+//! delta-rs takes expressions from its users as text.
 
-use deltacheck_model::calendar::{format_date, format_timestamp};
-use deltacheck_model::sql::{Dialect, render};
-use deltacheck_model::{DataType, Expr, Value};
-
-pub(super) struct DataFusion;
+use deltacheck_model::Expr;
+use deltacheck_model::sql::{DataFusion, render};
 
 pub(super) fn sql(expr: &Expr) -> String {
     render(expr, &DataFusion)
-}
-
-/// A value as the text that a cast or a partition filter reads.
-pub(super) fn text(value: &Value) -> String {
-    match value {
-        Value::Float(number) => format!("{number:?}"),
-        Value::Double(number) => format!("{number:?}"),
-        Value::Decimal(number) => number.to_string(),
-        Value::String(text) => text.clone(),
-        Value::Binary(bytes) => bytes.iter().copied().map(char::from).collect(),
-        Value::Date(days) => format_date(*days),
-        Value::Timestamp(micros) | Value::TimestampNtz(micros) => format_timestamp(*micros),
-        other => other.to_string(),
-    }
-}
-
-impl Dialect for DataFusion {
-    fn identifier(&self, name: &str) -> String {
-        format!("\"{}\"", name.replace('"', "\"\""))
-    }
-
-    fn literal(&self, value: &Value) -> String {
-        let quoted = format!("'{}'", text(value).replace('\'', "''"));
-        match value {
-            Value::Null | Value::Boolean(_) | Value::Int(_) | Value::Binary(_) => value.to_string(),
-            // A number with a point is a DOUBLE here, not a DECIMAL.
-            Value::Double(number) if number.is_finite() => text(value),
-            Value::String(_) => quoted,
-            _ => self.cast(&quoted, &value.literal_type().unwrap_or(DataType::Void)),
-        }
-    }
-
-    fn cast(&self, operand: &str, to: &DataType) -> String {
-        match to {
-            // A CAST to any TIMESTAMP goes through nanoseconds, which end in 2262.
-            DataType::Timestamp => format!("arrow_cast({operand}, 'Timestamp(Microsecond, Some(\"UTC\"))')"),
-            DataType::TimestampNtz => format!("arrow_cast({operand}, 'Timestamp(Microsecond, None)')"),
-            DataType::Binary => format!("CAST({operand} AS BYTEA)"),
-            _ => format!("CAST({operand} AS {to})"),
-        }
-    }
-
-    fn field(&self, parent: &str, name: &str) -> String {
-        format!("{parent}[{}]", self.literal(&Value::String(name.to_owned())))
-    }
-
-    fn null_safe_equal(&self, left: &str, right: &str) -> String {
-        format!("({left} IS NOT DISTINCT FROM {right})")
-    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use deltacheck_core::{Commit, Reading, Rows};
-use deltacheck_model::sql::Dialect;
+use deltacheck_model::sql::{DataFusion, Dialect};
 use deltacheck_model::{ChangeRange, Definition, Scan, Schema, VersionRef};
 use deltalake::datafusion::prelude::{DataFrame, SessionContext};
 use deltalake::delta_datafusion::DeltaCdfTableProvider;
@@ -11,7 +11,7 @@ use deltalake::{DeltaResult, DeltaTable};
 use futures::TryStreamExt;
 
 use super::arrays::from_arrow;
-use super::dialect::{DataFusion, sql};
+use super::dialect::sql;
 use super::instant;
 use super::types::{foreign, from_delta};
 

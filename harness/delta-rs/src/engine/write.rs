@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use deltacheck_core::Metrics;
+use deltacheck_model::sql::DataFusion;
 use deltacheck_model::{
     Assignment, Batch, BinaryOp, Clause, Expr, Request, SchemaMode, Side, Then, Vacuum, VersionRef, When,
 };
@@ -20,7 +21,7 @@ use deltalake::{DeltaResult, DeltaTable, FilterOp, FilterValue, checkpoints};
 
 use super::alter::{alter, convert, create};
 use super::arrays::to_arrow;
-use super::dialect::{sql, text};
+use super::dialect::sql;
 use super::instant;
 use super::types::foreign;
 
@@ -193,8 +194,9 @@ fn partition_terms(predicate: &Expr, terms: &mut Vec<Term>) -> DeltaResult<()> {
     };
     let operands = predicate.operands();
     let Some((Expr::Column(column), literals)) = operands.split_first() else { return Err(foreign(predicate)) };
-    let value =
-        |literal: &&Expr| if let Expr::Literal(value) = literal { Ok(text(value)) } else { Err(foreign(predicate)) };
+    let value = |literal: &&Expr| {
+        if let Expr::Literal(value) = literal { Ok(DataFusion::text(value)) } else { Err(foreign(predicate)) }
+    };
     terms.push(Term {
         column: column.name.clone(),
         op,

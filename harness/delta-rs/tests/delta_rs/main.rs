@@ -1,5 +1,6 @@
 //! One test binary, since each takes long to link against DataFusion.
 
 mod adapter;
+mod exported;
 mod fuzz;
 mod known_bugs;

@@ -1,5 +1,6 @@
 //! Steps and expressions as SQL in Delta Spark's dialect. Printing and then parsing gives the same step back.
 
+mod datafusion;
 mod parse_expr;
 mod parse_step;
 mod parse_table;
@@ -10,6 +11,7 @@ mod print_step;
 mod print_table;
 mod tokens;
 
+pub use datafusion::DataFusion;
 pub use print_expr::{Dialect, Spark, render};
 pub use tokens::{Position, SyntaxError};
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use deltacheck_core::Severity;
+use deltacheck_core::{Pairs, Severity};
 use maud::{Markup, html};
 
 use super::{engines, grouped};
 use crate::output::counted;
+use crate::output::pairs::{KINDS, covered};
 use crate::output::record::{FindingRecord, Record};
 
 fn runs<'a>(record: &'a Record, engine: &'a str) -> impl Iterator<Item = &'a Record> {
@@ -34,8 +35,8 @@ pub(super) fn features(record: &Record) -> Markup {
                     tr { th { (kind) } @for engine in &engines { (operation(engine, kind)) } }
                 }
             } }
-            div .wide { table {
-                (heading("declares"))
+            details .wide { summary { "What each engine declares" } table {
+                (heading("capability"))
                 @for capability in &record.capabilities { tr {
                     th { (capability) }
                     @for engine in &engines { @if declares(engine, capability) { td { "yes" } } @else { td .quiet { "no" } } }
@@ -62,6 +63,27 @@ pub(super) fn readers(record: &Record) -> Markup {
             @for writer in engines(record) {
                 tr { th { (writer) } (own(writer)) @for reader in &readers { (other(writer, reader)) } }
             }
+        } }
+    }
+}
+
+pub(super) fn pairs(record: &Record) -> Markup {
+    let of = |engine: &str| {
+        let mut pairs = Pairs::default();
+        runs(record, engine).for_each(|run| pairs.add(&run.pairs));
+        KINDS.map(|kinds| covered(&pairs, kinds))
+    };
+    html! {
+        p .quiet { "Of the operations, types and table features that any step had, the pairs that met in one. Not all can." }
+        div .wide { table {
+            tr { th { "engine" } @for (one, other) in KINDS { th { (one) " × " (other) } } }
+            @for engine in engines(record) { tr {
+                th { (engine) }
+                @for each in of(engine) { td { details {
+                    summary { meter max=(each.all) value=(each.met) {} " " (each.met) " of " (each.all) }
+                    @for pair in &each.missing { div .quiet { "no " (pair) } }
+                } } }
+            } }
         } }
     }
 }

@@ -18,6 +18,7 @@ pub fn page(record: &Record) -> String {
         ("time", "Distinct findings over time", chart::chart(record)),
         ("features", "Engines by feature", matrices::features(record)),
         ("readers", "Writers by reader", matrices::readers(record)),
+        ("pairs", "Pairs covered", matrices::pairs(record)),
         ("rules", "Rule coverage", rules::coverage(record)),
         ("runs", "Runs", runs(record)),
     ];

@@ -1,0 +1,110 @@
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+from conftest import CASES, call, deltacheck, home_of, python_of
+
+OLD, NEW = "deltalake@1.5.0", "deltalake@1.6.0"
+AMBIGUOUS = """CREATE TABLE t (k BIGINT, v BIGINT); INSERT INTO t VALUES (1, 0);
+    MERGE INTO t USING (VALUES (1, 5), (1, 6)) AS s (k, v) ON t.k = s.k WHEN MATCHED THEN UPDATE SET *"""
+MISCOUNTED = """CREATE TABLE t (k INT, p INT) PARTITIONED BY (p); INSERT INTO t VALUES (1, 1);
+    DELETE FROM t WHERE p = 1"""
+
+
+def exported(case, kind="python"):
+    if isinstance(case, str):
+        Path("case.sql").write_text(case)
+    deltacheck("export", case if isinstance(case, Path) else "case.sql", "--as", kind, "--out", "script.py")
+    return Path("script.py")
+
+
+def passes(python, script, **options):
+    assert call(python, script, **options).stdout.endswith("It passes.\n")
+
+
+def failure(python, script, **options):
+    return call(python, script, status=1, **options).stderr.rsplit("\nAssertionError: ", 1)[1]
+
+
+@pytest.mark.parametrize("name", ["values", "operations", "evolution"])
+def test_a_script_passes_where_the_engine_is_right(name):
+    assert call(python_of(NEW), exported(CASES / f"{name}.sql")).stdout == "It passes.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("nan", "got      []"), ("overwrites", "{k: 1}', '{k: 2}"), ("images", "expected the images")]
+)
+def test_a_script_fails_while_the_bug_is_there(name, words):
+    assert words in failure(python_of(NEW), exported(CASES / f"{name}.sql"))
+
+
+@pytest.mark.parametrize(("case", "words"), [(AMBIGUOUS, "must be refused"), (MISCOUNTED, "num_deleted_rows is 0")])
+def test_a_script_passes_once_the_bug_is_fixed(case, words):
+    assert words in failure(python_of(OLD), exported(case))
+    passes(python_of(NEW), "script.py")
+
+
+def test_a_valid_step_that_raises_is_an_assertion_error():
+    script = exported("CREATE TABLE t (k INT); DELETE FROM t WHERE k = 1")
+    script.write_text(script.read_text().replace('"k" = 1', "no such"))
+    assert "a valid step fails" in failure(python_of(NEW), script)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [('Values\\":{\\"k\\":1', 'Values\\":{\\"k\\":2', "below its minimum"), ('Records\\":2', 'Records\\":3', "2 rows")],
+)
+def test_a_script_holds_the_log_to_the_files_when_the_case_names_such_a_rule(right, wrong, words):
+    script = exported("-- It breaks stats.bounds-hold\nCREATE TABLE t (k INT); INSERT INTO t VALUES (1), (2)")
+    passes(python_of(NEW), script)
+    plant = f"f = commit_file(path, 1); f.write_text(f.read_text().replace({right!r}, {wrong!r}))\n    "
+    script.write_text(script.read_text().replace("expect_true_log(path)", plant + "expect_true_log(path)"))
+    assert words in failure(python_of(NEW), script)
+
+
+def test_a_spark_script_passes_and_sees_a_planted_fault():
+    environment = {**os.environ, "DELTA_JARS": str(home_of("spark") / "jars/*")}
+    cases = [exported(CASES / f"{name}.sql", "pyspark").read_text() for name in ("values", "operations", "nan")]
+    cases[2] = cases[2].replace("WHERE x <= ", "WHERE x > ")
+    # One JVM for all three: a new one takes longer than they do.
+    Path("all.py").write_text(f"for text in {cases!r}: exec(text, {{'__name__': '__main__'}})")
+    done = call(python_of("spark"), "all.py", status=1, env=environment)
+    assert done.stdout == "It passes.\n" * 2 and "AssertionError: \nexpected ['{k: 2, x: nan}']" in done.stderr
+
+
+def test_a_dat_folder_reads_as_it_says_in_another_engine():
+    Path("case.sql").write_text(
+        "CREATE TABLE t (k INT, p STRING) PARTITIONED BY (p); INSERT INTO t VALUES (1, 'a b'), (2, NULL);"
+        "DELETE FROM t WHERE k = 2"
+    )
+    deltacheck("export", "case.sql", "--as", "dat")
+    reader = """if True:
+        import deltalake, json, pathlib, pyarrow.parquet as pq
+        for folder in sorted(pathlib.Path("case/expected").iterdir()):
+            about = json.loads((folder / "table_version_metadata.json").read_text())
+            table = deltalake.DeltaTable("case/delta", version=about["version"])
+            assert table.protocol().min_reader_version == about["min_reader_version"]
+            expected = pq.read_table(folder / "table_content").sort_by("k").to_pylist()
+            assert table.to_pyarrow_table().sort_by("k").to_pylist() == expected
+            print(folder.name, [row["k"] for row in expected])"""
+    assert call(python_of(NEW), "-c", reader).stdout == "latest [1]\nv0 []\nv1 [1, 2]\n"
+    assert json.loads(Path("case/test_case_info.json").read_text())["name"] == "case"
+    assert "exists" in deltacheck("export", "case.sql", "--as", "dat", status=2).stderr
+
+
+def test_a_bug_report_has_versions_results_the_rule_and_a_program_that_fails():
+    home_of(NEW)
+    report = deltacheck("export", CASES / "nan.sql", "--as", "report", "--engine", NEW).stdout
+    for words in ["deltalake 1.6.0", "| 2 | CAST('NaN' AS DOUBLE) |", "missing     2   NaN", "the rows that SQL gives"]:
+        assert words in report
+    Path("script.py").write_text(re.search(r"```python\n(.*)\n```", report, re.DOTALL)[1])
+    assert "got      []" in failure(python_of(NEW), "script.py")
+
+
+def test_bisect_names_the_release_that_fixed_a_bug():
+    Path("case.sql").write_text(AMBIGUOUS)
+    found = deltacheck("bisect", "case.sql", "--releases", "1.6.0,1.7.0,1.5.0").stdout
+    assert "First passes again on 1.6.0, and fails on 1.5.0" in found and 'versions = ["<1.6.0"]' in found
+    assert "name a release" in deltacheck("bisect", "case.sql", "--releases", "1.6.0", status=3).stderr
