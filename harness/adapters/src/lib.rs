@@ -13,4 +13,5 @@ mod wire;
 
 pub use adapter::Adapter;
 pub use exercises::exercises;
+pub use rows::rows_in_file;
 pub use setup::{Launch, Manifest, SetupError, shipped_known_findings};

@@ -45,6 +45,11 @@ pub enum Command {
     /// Make a failing case file as small as it can be
     #[command(after_help = "Example:\n  deltacheck shrink long-case.sql --out shrunk")]
     Shrink(ShrinkArgs),
+    /// Run the fixed suite: named scenarios, and reads of the golden tables and of any corpus
+    #[command(
+        after_help = "Examples:\n  deltacheck conform --engine deltalake\n  deltacheck conform --engine polars --corpus dat/ --only corpus"
+    )]
+    Conform(ConformArgs),
     /// Turn a case into a program that needs only its engine, a DAT folder, or a bug report
     #[command(
         after_help = "Examples:\n  deltacheck export case.sql --as python --out bug.py\n  deltacheck export case.sql --as report --engine deltalake"
@@ -170,6 +175,23 @@ pub struct ShrinkArgs {
     /// Where report.json and the shrunk case go
     #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
     pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct ConformArgs {
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    /// A folder of Delta tables or DAT tests to read too; never written to
+    #[arg(long, value_name = "DIR")]
+    pub corpus: Vec<PathBuf>,
+    /// Run only the tests with this in their name, such as merge or golden
+    #[arg(long, value_name = "TEXT")]
+    pub only: Vec<String>,
+    #[command(flatten)]
+    pub gate: GateArgs,
+    /// Also write report.json and the failing cases here
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
 }
 
 #[derive(Args)]

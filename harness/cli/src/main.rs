@@ -3,6 +3,7 @@
 mod args;
 mod campaign;
 mod commands;
+mod conform;
 mod engines;
 mod exit;
 mod inputs;
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         Command::Check(args) => commands::check::check(&args),
         Command::Show(args) => commands::show::show(&args),
         Command::Mutants(args) => commands::mutants::mutants(&args),
+        Command::Conform(args) => commands::conform::conform(&args),
         Command::Export(args) => commands::export::export(&args),
         Command::Bisect(args) => commands::bisect::bisect(&args),
         Command::Report(args) => commands::report::report(&args),

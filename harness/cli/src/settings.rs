@@ -13,7 +13,7 @@ use crate::inputs;
 use crate::output::note;
 
 const FILE: &str = "deltacheck.toml";
-const COMMANDS: [&str; 4] = ["run", "accept", "replay", "shrink"];
+const COMMANDS: [&str; 5] = ["run", "accept", "replay", "shrink", "conform"];
 
 /// The whole command line, with the options that choose the settings.
 pub fn command() -> Command {
@@ -43,7 +43,8 @@ pub fn parse() -> Result<Cli> {
                 !rivals.any(|rival| rival == option || conflicts(rival, option) || conflicts(option, rival))
             };
             // A replay must not write over the report of the run that it replays.
-            let applies = |long: &str| (long != "out" || name == "run") && find(called, long).is_some_and(is_open);
+            let is_foreign = |long: &str| (long == "out" && name != "run") || (long == "baseline" && name == "conform");
+            let applies = |long: &str| !is_foreign(long) && find(called, long).is_some_and(is_open);
             let settings = read(&path)?.into_iter().filter(|(long, _)| applies(long));
             words.splice(2..2, settings.map(|(_, word)| word).collect::<Vec<_>>());
             note(&format!("Settings: {}", path.display()));

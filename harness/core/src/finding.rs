@@ -63,6 +63,20 @@ impl Finding {
         Self { fingerprint, original_steps, original_facts, case, failure, known: None, flaky: false, replays: None }
     }
 
+    /// A failure of `read`, the one step of its case, on a table that no case made.
+    pub fn of_table(table: &str, read: &Case, failure: &Failure, known: &Known) -> Self {
+        let mut finding = Self::unshrunk(read, failure);
+        finding.fingerprint = digest(&format!("{table} {}", finding.fingerprint));
+        finding.failure.title = format!("{}, on {table}", failure.title);
+        let reader = failure.signature.reader.as_deref();
+        let mut entries = known.findings.iter().filter(|entry| entry.is_about(reader));
+        entries
+            .find(|entry| entry.tables.iter().any(|own| own == table))
+            .cloned()
+            .into_iter()
+            .fold(finding, Self::explained_by)
+    }
+
     /// Shrinks the case until no part of it can go, or until `stop` says so.
     ///
     /// It is known if an entry's trigger is still in it then: every way of taking the trigger out made the failure go

@@ -30,6 +30,7 @@ mod tally;
 
 pub use capability::Capability;
 pub use case::{Case, CaseError};
+pub use checks::{TableRead, TableVerdict};
 pub use coverage::Pairs;
 pub use deltacheck_log as log;
 pub use deltacheck_model as model;

@@ -4,5 +4,17 @@ mod arrays;
 mod decode;
 mod encode;
 
+use deltacheck_core::{Loss, Rows};
+use deltacheck_model::Schema;
+
 pub(crate) use decode::{Unfit, decode};
 pub(crate) use encode::{Format, encode};
+
+/// The rows of a file of Parquet or Arrow IPC, whose columns are some of `table`'s.
+pub fn rows_in_file(bytes: Vec<u8>, table: &Schema) -> Result<Rows, String> {
+    // Spark's INT96 timestamps have no zone.
+    match decode(bytes, table, &[Loss::TimeZone].into()) {
+        Ok(rows) => Ok(rows.unwrap_or_default()),
+        Err(Unfit::File(cause) | Unfit::Value(cause)) => Err(cause),
+    }
+}

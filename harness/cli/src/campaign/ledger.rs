@@ -6,6 +6,8 @@ use std::time::Instant;
 
 use deltacheck_core::{Case, Finding, KnownFinding, Pairs, Run, Tally};
 
+use crate::output::TestRecord;
+
 /// A finding, and where in the run it turned up.
 #[derive(Clone)]
 pub struct Sighting {
@@ -38,6 +40,8 @@ pub struct Ledger {
     pub findings: Vec<Listed>,
     /// Known findings whose own case passes now.
     pub gone: Vec<KnownFinding>,
+    /// Those of `conform`.
+    pub tests: Vec<TestRecord>,
     /// Each different way in which a new finding has shown.
     shapes: Vec<Finding>,
 }
@@ -56,6 +60,7 @@ impl Ledger {
             also_on_baseline: 0,
             findings: Vec::new(),
             gone: Vec::new(),
+            tests: Vec::new(),
             shapes: Vec::new(),
         }
     }

@@ -4,6 +4,7 @@ pub mod accept;
 pub mod bisect;
 pub mod check;
 pub mod completions;
+pub mod conform;
 pub mod engines;
 pub mod export;
 pub mod gate;

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use deltacheck_core::{Executor, Finding};
+use deltacheck_core::{Executor, Finding, Known};
 use deltacheck_model::Step;
 
 use super::gate;
 use crate::args::{EngineArgs, GateArgs, ReplayArgs, ShrinkArgs};
-use crate::campaign::{self, Engines, Ledger};
+use crate::campaign::{self, Engines, Ledger, Subject};
 use crate::exit::{Error, Result, Status};
 use crate::output::{Report, print_results, say};
 use crate::{inputs, interrupt};
@@ -49,16 +49,8 @@ fn run_files(
         ledger.also_on_baseline += also_on_baseline;
         let mut findings: Vec<Finding> = Vec::new();
         for finding in run.findings(case, &known) {
-            let is_suspect = finding.known.is_none() && !known.suspects(&finding.failure).is_empty();
-            findings.push(if shrinks {
-                campaign::shrink(finding, &mut subject, &known)?
-            } else if is_suspect {
-                // Only shrinking shows whether the failure needs the trigger.
-                let entry = campaign::shrink(finding.clone(), &mut subject, &known)?.known;
-                entry.into_iter().fold(finding, Finding::explained_by)
-            } else {
-                finding
-            });
+            let settle = if shrinks { campaign::shrink } else { explained };
+            findings.push(settle(finding, &mut subject, &known)?);
         }
         let verdict = match findings.iter().any(|finding| gate::fails(finding, gate)) {
             true => "FAILS",
@@ -78,4 +70,13 @@ fn run_files(
         status => status,
     };
     report.finish(&ledger, status)
+}
+
+/// The finding as it is, but marked as known if it is. Only shrinking shows whether a failure needs a trigger.
+pub(super) fn explained(finding: Finding, subject: &mut Subject, known: &Known) -> Result<Finding> {
+    if finding.known.is_some() || known.suspects(&finding.failure).is_empty() {
+        return Ok(finding);
+    }
+    let entry = campaign::shrink(finding.clone(), subject, known)?.known;
+    Ok(entry.into_iter().fold(finding, Finding::explained_by))
 }

@@ -1,7 +1,7 @@
 //! `summary.md`, for the page of a CI job.
 
 use super::record::{FindingRecord, Record};
-use super::{counted, printable};
+use super::{conformance_table, counted, printable};
 
 /// GitHub drops a summary of more than 1 MiB.
 const MOST_IN_FULL: usize = 25;
@@ -30,6 +30,8 @@ pub fn summary(record: &Record) -> String {
         parts.push("### Known findings that no longer fail\n\n`deltacheck accept` removes them.".to_owned());
         parts.push(ids.join("\n"));
     }
+    parts
+        .extend((!record.tests.is_empty()).then(|| block("text", conformance_table(&record.tests).trim_matches('\n'))));
     let (shown, listed) = new.split_at(new.len().min(MOST_IN_FULL));
     parts.extend(shown.iter().map(|finding| in_full(finding)));
     parts.extend(folded(&counted(listed.len(), "more new finding"), listed));

@@ -35,6 +35,7 @@ pub fn merge(mut runs: Vec<Record>) -> Record {
         gone: union(&runs, |run| &run.gone),
         stale: union(&runs, |run| &run.stale),
         findings: findings(&runs),
+        tests: union(&runs, |run| &run.tests),
         ..Record::default()
     };
     for run in &runs {
@@ -48,8 +49,8 @@ pub fn merge(mut runs: Vec<Record>) -> Record {
     Record { runs, ..merged }
 }
 
-fn union(runs: &[Record], words: fn(&Record) -> &[String]) -> Vec<String> {
-    runs.iter().flat_map(words).cloned().collect::<BTreeSet<_>>().into_iter().collect()
+fn union<T: Clone + Ord>(runs: &[Record], items: fn(&Record) -> &[T]) -> Vec<T> {
+    runs.iter().flat_map(items).cloned().collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// What all runs agree on.

@@ -1,5 +1,6 @@
 //! What a run shows and leaves behind. Results go to standard output, and progress to standard error.
 
+mod conformance;
 mod draft;
 mod junit;
 pub mod markdown;
@@ -13,6 +14,7 @@ mod text;
 
 use std::io::Write;
 
+pub use conformance::{TestRecord, TestResult, conformance_table};
 pub use draft::{Draft, write_file};
 pub use merge::{merge, missing_shards};
 pub use page::page;

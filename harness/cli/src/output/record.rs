@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use deltacheck_core::{Blame, Counts, Facts, Pairs, Replays, Severity};
 use serde::{Deserialize, Serialize};
 
+use super::TestRecord;
+
 pub const FORMAT: u32 = 1;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -33,6 +35,9 @@ pub struct Record {
     /// Those of `gone` that are in the user's own file.
     pub stale: Vec<String>,
     pub findings: Vec<FindingRecord>,
+    /// Those of `conform`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<TestRecord>,
     pub pairs: Pairs,
     /// In a merged report, the runs that went into it.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use deltacheck_core::{EngineInfo, Finding, Profile};
 use deltacheck_log::requirement;
+use deltacheck_model::Action;
 
 use super::draft::replace;
 use super::record::{FORMAT, FindingRecord, Particulars, Record, Verdict};
@@ -44,6 +45,8 @@ impl Report {
     }
 
     pub fn replay_command(&self, finding: &Finding) -> Option<String> {
+        // The read of a given table has no steps that make the table.
+        finding.case.steps.first().filter(|first| !matches!(first.action, Action::Select(_)))?;
         let words = ["deltacheck replay".to_owned(), shell_path(&self.out.as_ref()?.join(case_path(finding)))];
         Some([&words[..], &self.options].concat().join(" "))
     }
@@ -86,6 +89,7 @@ impl Report {
             gone: ledger.gone.iter().map(|entry| entry.id.clone()).collect(),
             stale: gate::stale(ledger, &self.gate).iter().map(|entry| entry.id.clone()).collect(),
             findings: in_order(ledger).into_iter().map(|listed| self.finding(listed)).collect(),
+            tests: ledger.tests.clone(),
             pairs: ledger.pairs.clone(),
             runs: Vec::new(),
         }

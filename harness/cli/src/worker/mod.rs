@@ -10,10 +10,13 @@ pub use serve::serve;
 use deltacheck_core::{Case, EngineInfo, Known, Run, RunError};
 use serde::{Deserialize, Serialize};
 
+use crate::conform::TableTest;
+
 #[derive(Serialize, Deserialize)]
 enum Order {
     Avoid(Known),
     Execute { case: Case, probes: bool },
+    ReadTable(TableTest),
 }
 
 #[derive(Serialize, Deserialize)]

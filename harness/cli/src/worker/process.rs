@@ -15,6 +15,7 @@ use tempfile::TempDir;
 
 use super::{Answer, Order, send};
 use crate::args::{EngineArgs, StoreKind};
+use crate::conform::TableTest;
 use crate::engines::Lineup;
 use crate::exit::{Error, Result};
 use crate::interrupt;
@@ -89,12 +90,23 @@ impl Drop for Worker {
 
 impl Executor for Worker {
     fn execute(&mut self, case: &Case, probes: bool) -> std::result::Result<Run, RunError> {
+        self.carry_out(&Order::Execute { case: case.clone(), probes }, case)
+    }
+}
+
+impl Worker {
+    /// `read` is the test as a case of one step.
+    pub fn read_table(&mut self, test: &TableTest, read: &Case) -> std::result::Result<Run, RunError> {
+        self.carry_out(&Order::ReadTable(test.clone()), read)
+    }
+
+    fn carry_out(&mut self, order: &Order, case: &Case) -> std::result::Result<Run, RunError> {
         let mut process = match self.process.take() {
             Some(process) => process,
             None => self.launcher.process(&self.known).map_err(|error| RunError(error.to_string()))?,
         };
         // If it has died, the answers say so.
-        drop(send(&mut process.orders, &Order::Execute { case: case.clone(), probes }));
+        drop(send(&mut process.orders, order));
         let EngineArgs { step_timeout, memory_limit, .. } = self.launcher.args;
         let mut step = 0;
         let failure = loop {

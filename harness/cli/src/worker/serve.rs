@@ -10,6 +10,7 @@ use deltacheck_core::{EngineInfo, Executor, Known, RunError, Runner, time_in_eng
 
 use super::{Answer, Order, send};
 use crate::args::WorkerArgs;
+use crate::conform::read_with_each;
 use crate::engines::{Lineup, Started};
 use crate::exit::{Error, Result, Status};
 
@@ -36,6 +37,11 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
                 send(&mut answers, &Answer::Done(Err(error))).map_err(Error::not_done)?;
             }
             Ok(Order::Avoid(findings)) => known = findings,
+            Ok(Order::ReadTable(test)) => {
+                let scratch = args.folder.clone().unwrap_or_else(std::env::temp_dir);
+                let run = read_with_each(&test, std::iter::once(&mut writer).chain(&mut readers).collect(), &scratch);
+                send(&mut answers, &Answer::Done(run)).map_err(Error::not_done)?;
+            }
             Ok(Order::Execute { case, probes }) => {
                 // If the supervisor has gone, the last `send` says so.
                 let on_step = |step| drop(send(&mut answers, &Answer::Step(step)));

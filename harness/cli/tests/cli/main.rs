@@ -1,6 +1,7 @@
 //! The command, as its users call it.
 
 mod adapters;
+mod conform;
 mod crashes;
 mod engines;
 mod gate;

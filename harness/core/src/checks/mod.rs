@@ -6,6 +6,7 @@ mod co_writer;
 mod definition;
 mod files;
 mod filtered_read;
+mod given_table;
 mod history;
 mod isolation;
 mod layout;
@@ -29,6 +30,7 @@ mod writer_snapshot;
 
 pub(crate) use clones::{make_clone, step_on_clone};
 pub(crate) use files::{Audit, Files};
+pub use given_table::{TableRead, TableVerdict};
 pub(crate) use readers::Reader;
 pub(crate) use snapshot::adopt_identities;
 pub(crate) use trial::{Stop, Trial, Written};

@@ -11,7 +11,11 @@ pub(super) struct Untouched;
 pub(crate) fn must_list(operation: &Operation, start: Option<usize>, history: &History) -> bool {
     match operation {
         Operation::Create(_) | Operation::Convert { .. } => false,
-        Operation::Vacuum(vacuum) if vacuum.dry_run || start.is_some_and(|start| history.table(start).marks.unknown_feature) => true,
+        Operation::Vacuum(vacuum)
+            if vacuum.dry_run || start.is_some_and(|start| history.table(start).marks.unknown_feature) =>
+        {
+            true
+        }
         _ => start.is_none(),
     }
 }
@@ -31,7 +35,8 @@ impl Check for Untouched {
             (_, None) => failure("not-a-table", "changes a folder that is not a Delta table"),
             (Operation::Vacuum(vacuum), _) if vacuum.dry_run => failure("dry-run", "deletes a file in a dry run"),
             // The protocol asks this only of a table with the feature `vacuumProtocolCheck`.
-            _ => failure("unknown-feature", "deletes a file of a table whose writer feature it lacks").severity(Severity::Divergence),
+            _ => failure("unknown-feature", "deletes a file of a table whose writer feature it lacks")
+                .severity(Severity::Divergence),
         };
         Err(failure.detail(&file.name).blame(Blame::Writer).into())
     }

@@ -31,7 +31,12 @@ impl Scene<'_, '_, '_> {
             columns.push(field.name.clone());
             row.push(Expr::cast(cell, field.data_type.loosened()));
         }
-        Values { columns: Some(columns).filter(|columns| *columns != self.stored.names()), rows: vec![row], series: Some(count), ..Values::default() }
+        Values {
+            columns: Some(columns).filter(|columns| *columns != self.stored.names()),
+            rows: vec![row],
+            series: Some(count),
+            ..Values::default()
+        }
     }
 
     fn key(&mut self, count: i64) -> Expr {

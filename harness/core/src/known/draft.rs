@@ -33,6 +33,7 @@ impl KnownFinding {
             replays: finding.replays.map(|replays| replays.to_string()),
             harmless: signature.severity != Severity::Violation,
             reader: reader.map(|(name, _)| name.to_owned()),
+            tables: Vec::new(),
             included: false,
             case: finding.case.clone(),
             symptoms: vec![Symptom::of(signature)],

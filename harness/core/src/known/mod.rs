@@ -57,6 +57,9 @@ pub struct KnownFinding {
     pub harmless: bool,
     /// The reader that it is about, if not the engine that writes.
     pub reader: Option<String>,
+    /// The tables of `conform` whose misreading it explains. No shrinking can show that, so they are named.
+    #[serde(default)]
+    pub tables: Vec<String>,
     /// It comes from an included file, so it is not out of date where it does not fail.
     #[serde(skip)]
     pub included: bool,

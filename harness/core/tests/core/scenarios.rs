@@ -17,14 +17,17 @@ fn the_model_judges_every_step_of_every_scenario() {
     let judge = |path: &PathBuf| {
         let case = Case::from_bytes(&std::fs::read(path).unwrap()).map_err(|error| error.to_string())?;
         let mut history = History::default();
-        case.steps.iter().try_for_each(|step| history.rehearse(step).map(drop).map_err(|cause| format!("{step} {cause}")))
+        case.steps
+            .iter()
+            .try_for_each(|step| history.rehearse(step).map(drop).map_err(|cause| format!("{step} {cause}")))
     };
     let unjudged: Vec<_> = paths.iter().filter_map(|path| Some((path, judge(path).err()?))).collect();
     assert_eq!(unjudged, []);
 }
 
 fn shown(rows: &[Row]) -> String {
-    let mut rows: Vec<String> = rows.iter().map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")).collect();
+    let mut rows: Vec<String> =
+        rows.iter().map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")).collect();
     rows.sort();
     rows.join("; ")
 }
@@ -33,10 +36,18 @@ fn shown(rows: &[Row]) -> String {
 fn right_value(case: &Case) -> String {
     let mut history = History::default();
     case.steps.iter().for_each(|step| drop(history.rehearse(step).unwrap()));
-    let Action::Changes(range) = &case.steps.last().unwrap().action else { return shown(&history.current().unwrap().rows) };
+    let Action::Changes(range) = &case.steps.last().unwrap().action else {
+        return shown(&history.current().unwrap().rows);
+    };
     let version = history.feed(range).unwrap().versions.pop().unwrap();
     let (old, new): (Vec<Row>, Vec<Row>) = version.updated.into_iter().unzip();
-    format!("-{} +{}, images {} to {}", shown(&version.net.missing), shown(&version.net.unexpected), shown(&old), shown(&new))
+    format!(
+        "-{} +{}, images {} to {}",
+        shown(&version.net.missing),
+        shown(&version.net.unexpected),
+        shown(&old),
+        shown(&new)
+    )
 }
 
 #[test]

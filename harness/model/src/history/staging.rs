@@ -46,8 +46,13 @@ impl History {
         let plain =
             Schema::new(fields.iter().map(|field| Field::nullable(&field.name, field.data_type.loosened())).collect());
         let definition = Definition { schema: plain, partition_by, ..Definition::default() };
-        if definition != *declared || rows.columns.is_some() || !definition.schema.names().ends_with(&definition.partition_by) {
-            return ill_formed("a Parquet folder has no rules, properties or column list, and its partition columns come last");
+        if definition != *declared
+            || rows.columns.is_some()
+            || !definition.schema.names().ends_with(&definition.partition_by)
+        {
+            return ill_formed(
+                "a Parquet folder has no rules, properties or column list, and its partition columns come last",
+            );
         }
         let has_one_spelling =
             |own: &DataType| own.is_integer() || matches!(own, DataType::String | DataType::Date | DataType::Boolean);

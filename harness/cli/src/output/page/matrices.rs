@@ -6,6 +6,7 @@ use deltacheck_core::{Pairs, Severity};
 use maud::{Markup, html};
 
 use super::{engines, grouped};
+use crate::output::conformance::{Cell, TestResult, by_feature, counts};
 use crate::output::counted;
 use crate::output::pairs::{KINDS, covered};
 use crate::output::record::{FindingRecord, Record};
@@ -28,6 +29,7 @@ pub(super) fn features(record: &Record) -> Markup {
     let declares = |engine: &str, capability| runs(record, engine).any(|run| run.capabilities.contains(capability));
     let heading = |name: &str| html! { tr { th { (name) } @for engine in &engines { th { (engine) } } } };
     html! {
+        @if !record.tests.is_empty() { (conformance(record)) }
         div .sides {
             div .wide { table {
                 (heading("operation"))
@@ -43,6 +45,25 @@ pub(super) fn features(record: &Record) -> Markup {
                 } }
             } }
         }
+    }
+}
+
+fn conformance(record: &Record) -> Markup {
+    let (engines, features) = by_feature(&record.tests);
+    let classes = [(TestResult::Fail, "broken"), (TestResult::Known, "noted"), (TestResult::Pass, "clean")];
+    let class =
+        |cell: &Cell<'_>| classes.iter().find(|(result, _)| cell.contains_key(result)).map_or("quiet", |each| each.1);
+    html! {
+        div .wide { table {
+            tr { th { "fixed suite" } @for engine in engines { th { (engine) } } }
+            @for (feature, cells) in &features { tr {
+                th { (feature) }
+                @for cell in cells { td class=(class(cell)) { @if !cell.is_empty() { details {
+                    summary { (counts(cell)) }
+                    @for (result, names) in cell { @for name in names { div { (result.to_string()) ": " (name) } } }
+                } } } }
+            } }
+        } }
     }
 }
 
