@@ -14,11 +14,10 @@ import pyarrow as pa
 import read_paths
 import release
 from datafusion_sql import identifier, partition_filters, sql
-from deltalake import DeltaTable, exceptions
-from deltalake.table import TableMerger
-
 from deltacheck_adapter import Adapter, Json, serve
 from deltacheck_adapter.arrow import read_rows, write_rows
+from deltalake import DeltaTable, exceptions
+from deltalake.table import TableMerger
 
 _EPOCH = datetime.datetime.fromtimestamp(0, datetime.timezone.utc)
 

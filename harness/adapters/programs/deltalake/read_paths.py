@@ -8,7 +8,6 @@ import deltalake
 import pyarrow as pa
 import pyarrow.compute as pc
 from datafusion_sql import identifier, sql
-
 from deltacheck_adapter import Json, Skip
 from deltacheck_adapter.arrow import arrow_type
 from deltacheck_adapter.frames import Builder

@@ -6,16 +6,47 @@ from collections.abc import Callable
 from typing import Any
 
 import deltalake
+from deltacheck_adapter import Json
 from deltalake import DeltaTable
 from deltalake.table import TableAlterer
 
-from deltacheck_adapter import Json
-
 _VERSION = tuple(map(int, re.findall(r"\d+", deltalake.__version__)[:2]))
-_ALWAYS = """create append overwrite replace-where delete update merge merge-by-source optimize z-order vacuum-lite
-    checkpoint clean-log restore time-travel timestamp-travel change-feed history old-snapshots timestamp-ntz
-    nested-types any-name schema-evolution schema-replacement set-properties check-constraints invariants
-    drop-constraint change-data write-serializable target-file-size clock foreign-files convert""".split()
+_ALWAYS = [
+    "create",
+    "append",
+    "overwrite",
+    "replace-where",
+    "delete",
+    "update",
+    "merge",
+    "merge-by-source",
+    "optimize",
+    "z-order",
+    "vacuum-lite",
+    "checkpoint",
+    "clean-log",
+    "restore",
+    "time-travel",
+    "timestamp-travel",
+    "change-feed",
+    "history",
+    "old-snapshots",
+    "timestamp-ntz",
+    "nested-types",
+    "any-name",
+    "schema-evolution",
+    "schema-replacement",
+    "set-properties",
+    "check-constraints",
+    "invariants",
+    "drop-constraint",
+    "change-data",
+    "write-serializable",
+    "target-file-size",
+    "clock",
+    "foreign-files",
+    "convert",
+]
 _NOT_BY_PYARROW = ["columnMapping", "deletionVectors", "typeWidening", "v2Checkpoint", "vacuumProtocolCheck"]
 
 HAS_DATAFUSION = hasattr(deltalake, "QueryBuilder")
@@ -36,7 +67,7 @@ def hello() -> Json:
         "add-columns": hasattr(TableAlterer, "add_columns"),
         "drop-not-null": hasattr(TableAlterer, "drop_column_not_null"),
         # No signature tells of these.
-        "generated-columns": _VERSION >= (0, 24),
+        "generated-columns": _VERSION >= (1, 0),
         "deletion-vectors": _VERSION >= (1, 5),
         "column-mapping": _VERSION >= (1, 7),
     }

@@ -55,7 +55,10 @@ pub(super) fn did_some_work(ledger: &Ledger) -> Result<()> {
     if total.ran > 0 && total.refused == total.ran {
         return Err(Error::not_done("the engine refused every operation, so nothing was checked"));
     }
-    Ok(())
+    match ledger.readers.0.iter().find(|(_, reads)| reads.refused == reads.ran) {
+        Some((reader, _)) => Err(Error::not_done(format!("{reader} answered no read, so it was not checked"))),
+        None => Ok(()),
+    }
 }
 
 /// An entry's own case alone decides whether its bug is still there. If it is gone, it is no longer stepped around.

@@ -141,3 +141,32 @@ fn a_broken_adapter_ends_the_run_and_is_no_finding() {
         replay(PASSING, fault).expect(3, words);
     }
 }
+
+#[test]
+fn a_campaign_whose_reader_answers_nothing_has_checked_nothing() {
+    let place = place_with(PASSING);
+    call(&place, "run --engine reference --seed 1 --cases 1 --jobs 1 --reader", "refuses-all")
+        .expect(3, "mock@1.0 answered no read");
+}
+
+#[test]
+fn costly_reads_are_made_after_fewer_writes() {
+    let place = place_with(&format!("CREATE TABLE t (k INT); {}", "INSERT INTO t VALUES (1);".repeat(12)));
+    let reads = |fault| {
+        call(&place, "replay a.sql --engine reference --out out --reader", fault).expect(0, "passes");
+        place.report("out")["readers"]["mock@1.0"]["ran"].as_u64().unwrap()
+    };
+    assert!((1..reads("none") / 2).contains(&reads("costly")));
+}
+
+#[test]
+fn the_test_of_an_adapter_names_what_it_gets_wrong() {
+    let place = place_with(PASSING);
+    call(&place, "engines test", "none")
+        .expect(1, "passes   an earlier version")
+        .expect(1, "does not know the capability `from-the-future`")
+        .expect(1, "FAILS    a projection")
+        .expect(1, "\n1 failure.");
+    call(&place, "engines test", "stale").expect(1, "FAILS    partitions");
+    call(&place, "engines test", "newer").expect(1, "FAILS    hello");
+}

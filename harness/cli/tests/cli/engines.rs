@@ -75,3 +75,17 @@ fn every_shipped_manifest_is_well_formed() {
     let listed = place.command("engines").env("DELTACHECK_CACHE", "cache").output().unwrap();
     Outcome::from(listed).expect(0, "\ndeltalake    not installed");
 }
+
+#[test]
+fn two_engines_write_in_turn_and_each_is_blamed_for_its_own_steps() {
+    let place = Place::new();
+    let table = "CREATE TABLE t (k INT, p BINARY) PARTITIONED BY (p); INSERT INTO t VALUES (1, NULL);";
+    place.write("a.sql", format!("{table} other: INSERT INTO t VALUES (2, X'61'); INSERT INTO t VALUES (3, NULL)"));
+    place.call("replay a.sql --no-known").expect(0, "4 steps");
+    let swapped = "replay a.sql --engine reference --co-writer delta-rs";
+    place.call(&format!("{swapped} --no-known")).expect(1, "delta-rs 1.1.2, writer");
+    place.call(swapped).expect(0, "known    a.sql");
+
+    place.write("b.sql", format!("{table} other: SELECT * FROM t"));
+    place.call("replay b.sql").expect(2, "only writes");
+}

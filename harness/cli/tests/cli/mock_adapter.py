@@ -19,8 +19,10 @@ HELLO = {
 GREETINGS = {
     "newer": {"protocol": 2},
     "nameless": {"name": None},
+    "costly": {"costly_reads": True},
     "unfiltered": {"losses": []},
     "refuses-ntz": {"refuses": ["timestampNtz"]},
+    "refuses-all": {"refuses": ["invariants", "appendOnly", "timestampNtz"]},
     "lazy-writer": {"capabilities": ["create", "append"]},
     "two-paths": {"other_read_paths": [{"name": "stale"}]},
 }
@@ -58,7 +60,8 @@ def read(request):
         return {"error": {"class": "unsupported", "message": "no projection"}}
     version = 0 if FAULT == "stale" or request["read_path"] == "stale" else request["version"]
     command = [os.environ["DELTACHECK"], "show", request["table"], "--rows", request["into"]]
-    shown = subprocess.run(command + ([] if version is None else ["--version", str(version)]), capture_output=True)
+    command += [] if version is None else ["--version", str(version)]
+    shown = subprocess.run(command, capture_output=True, check=False)
     return {"error": {"class": "invalid", "message": shown.stderr.decode()}} if shown.returncode else {"ok": {}}
 
 

@@ -29,7 +29,9 @@ fn own_kinds(value: &Value) -> Vec<&'static str> {
             ]
         }
         Value::Decimal(number) => {
-            vec![(number.unscaled < 0, "negative"), (number.unscaled == 0, "zero"), many_digits(number.unscaled)]
+            let digits = number.unscaled.unsigned_abs().checked_ilog10().map(|log| log + 1);
+            let tiny = (digits.is_some_and(|digits| digits + 5 <= number.scale.into()), "tiny");
+            vec![(number.unscaled < 0, "negative"), (number.unscaled == 0, "zero"), many_digits(number.unscaled), tiny]
         }
         Value::String(text) => bytes(text.as_bytes()),
         Value::Binary(binary) => bytes(binary),

@@ -32,7 +32,7 @@ const OPERATORS: &[&str] = &[
 const KINDS_OF_VALUE: &[&str] = &[
     "value", "null", "negative", "limit", "many-digits", "nan", "infinity", "zero", "negative-zero", "extreme", "empty",
     "long", "non-ascii", "space", "quote", "control", "punctuation", "null-word", "before-1970", "beyond-nanoseconds",
-    "sub-millisecond", "other-type", "null-part", "no-items",
+    "sub-millisecond", "other-type", "null-part", "no-items", "tiny",
 ];
 #[rustfmt::skip]
 const TYPES: &[&str] = &[

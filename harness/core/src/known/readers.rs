@@ -30,7 +30,8 @@ impl Known {
                 None => continue,
             };
             if self.findings.iter().all(|other| other.id != entry.id) {
-                self.findings.push(entry);
+                // Its case may need the files of another writer, so it is not out of date where it passes.
+                self.findings.push(KnownFinding { included: true, ..entry });
             }
         }
     }

@@ -1,0 +1,44 @@
+"""Shows each finding of specs/known/deltalake.toml through the package alone. Each test asserts the wrong behaviour."""
+
+import math
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+from deltalake import DeltaTable, Field, write_deltalake
+
+X = pc.field("x")
+
+
+def table_of(path, *files, of=None, **options):
+    for values in files:
+        write_deltalake(path, pa.table({"x": pa.array(values, of)}), mode="append", **options)
+    return DeltaTable(path)
+
+
+def counts(table, condition):
+    """Of the rows that a filtered scan gives, and of those that match."""
+    dataset = table.to_pyarrow_dataset()
+    return dataset.to_table(filter=condition).num_rows, dataset.to_table().filter(condition).num_rows
+
+
+def test_pyarrow_missing_bound_is_null(tmp_path):
+    assert counts(table_of(tmp_path / "infinite", [1.0, math.inf]), X == 1.0) == (0, 1)
+
+    small = pa.scalar(Decimal("0.000001"), pa.decimal128(9, 9))
+    assert counts(table_of(tmp_path / "small", [small.as_py()], of=small.type), X == small) == (0, 1)
+
+    table_of(tmp_path / "added", [1]).alter.add_columns([Field("y", "integer")])
+    assert counts(DeltaTable(tmp_path / "added"), pc.field("y").is_null()) == (0, 1)
+
+
+def test_pyarrow_nan_outside_statistics(tmp_path):
+    assert counts(table_of(tmp_path, [0.0, math.nan]), X < 1.0) == (2, 1)
+
+
+def test_pyarrow_view_types(tmp_path):
+    table = table_of(tmp_path, ["a"])
+    table.update({"x": "x"})
+    with pytest.raises(pa.ArrowNotImplementedError, match="string_view"):
+        counts(table, X == "a")
