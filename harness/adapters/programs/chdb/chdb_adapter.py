@@ -6,7 +6,7 @@ from typing import Any
 
 import chdb
 import chdb.session
-from deltacheck_adapter import Adapter, Dialect, Json, serve
+from deltacheck_adapter import Adapter, Dialect, Json, Skip, serve
 
 _READS = ["filtered-read", "time-travel", "change-feed"]
 _APPENDS = ["append", "timestamp-ntz", "nested-types"]
@@ -68,6 +68,8 @@ class ClickHouseSql(Dialect):
 
     def render(self, node: Json) -> str:
         op, args = node["op"], node.get("args", [])
+        if op in ("is-null", "is-not-null") and not isinstance(args[0]["type"], str):
+            raise Skip("in ClickHouse, a struct, an array or a map is never NULL")
         # Its IN passes over a NULL in the list.
         if op in ("in", "not-in") and any(item["op"] == "literal" and item["value"] is None for item in args[1:]):
             subject, *items = map(self.render, args)
@@ -91,6 +93,7 @@ class ClickHouse(Adapter):
             "version": chdb.__version__,
             "capabilities": _READS + _APPENDS,
             "float_order": {"nan_unordered": True, "signed_zeros": False},
+            "refuses": ["variantType", "variantType-preview", "variantShredding", "variantShredding-preview"],
             "losses": [
                 "null-array-as-empty",
                 "null-map-as-empty",
@@ -111,7 +114,7 @@ class ClickHouse(Adapter):
         ends = {"start": request["from"], "end": request["to"]}
         settings = ", ".join(f"delta_lake_snapshot_{end}_version = {at}" for end, at in ends.items() if at is not None)
         table = f"deltaLakeLocal({quoted(request['table'])})"
-        self.answer(request, f"SELECT *, _change_type, _commit_version FROM {table} SETTINGS {settings}")
+        self.answer(request, f"SELECT * FROM {table} SETTINGS {settings}")
 
     def answer(self, request: Json, query: str) -> None:
         work_above(request["table"])

@@ -51,6 +51,8 @@ class DuckDb(Adapter):
             "name": "duckdb",
             "version": duckdb.__version__,
             "capabilities": _READS + _APPENDS,
+            # It reads a VARIANT, but cannot hand one over as Arrow.
+            "refuses": ["variantType", "variantType-preview"],
         }
 
     def connect(self) -> None:

@@ -46,6 +46,7 @@ final class Kernel {
           // The default engine compares as `Double.compare` does.
           "float_order", Map.of("nan_unordered", false, "signed_zeros", true),
           "losses", List.of("unmatched-rows"),
+          "refuses", List.of("variantType", "variantType-preview"),
           "rows_format", "parquet");
       case "begin", "refresh" -> Map.of();
       case "read" -> read(request);
@@ -74,6 +75,9 @@ final class Kernel {
     if (request.hasNonNull("columns")) {
       var schema = new StructType();
       for (JsonNode name : request.get("columns")) {
+        if (snapshot.getSchema().indexOf(name.asText()) < 0) {
+          throw new IllegalArgumentException("the table has no column " + name);
+        }
         schema = schema.add(snapshot.getSchema().get(name.asText()));
       }
       builder = builder.withReadSchema(schema);
