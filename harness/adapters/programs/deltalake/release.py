@@ -73,7 +73,7 @@ def hello() -> Json:
     }
     pyarrow = {
         "name": "pyarrow",
-        "capabilities": ["time-travel", "timestamp-travel", "filtered-read"],
+        "capabilities": ["time-travel", "filtered-read"],
         "float_order": {"nan_unordered": True},
         "refuses": _NOT_BY_PYARROW,
     }

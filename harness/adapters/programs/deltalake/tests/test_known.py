@@ -1,4 +1,4 @@
-"""Shows each finding of specs/known/deltalake.toml through the package alone. Each test asserts the wrong behaviour."""
+"""Shows each finding of specs/known/deltalake.toml through deltalake 1.7.0 alone, by asserting the wrong behaviour."""
 
 import math
 from decimal import Decimal
@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 from deltalake import DeltaTable, Field, write_deltalake
+from deltalake.exceptions import DeltaError
 
 X = pc.field("x")
 
@@ -38,7 +39,15 @@ def test_pyarrow_nan_outside_statistics(tmp_path):
 
 
 def test_pyarrow_view_types(tmp_path):
-    table = table_of(tmp_path, ["a"])
+    table = table_of(tmp_path, ["a", "b"])
     table.update({"x": "x"})
     with pytest.raises(pa.ArrowNotImplementedError, match="string_view"):
         counts(table, X == "a")
+
+
+def test_merge_star_does_not_escape_backticks(tmp_path):
+    rows = pa.table({"a`b": [1]})
+    write_deltalake(tmp_path, rows)
+    merger = DeltaTable(tmp_path).merge(rows, "false", source_alias="s", target_alias="t")
+    with pytest.raises(DeltaError):
+        merger.when_not_matched_insert_all().execute()
