@@ -47,7 +47,15 @@ _ALWAYS = [
     "foreign-files",
     "convert",
 ]
-_NOT_BY_PYARROW = ["columnMapping", "deletionVectors", "typeWidening", "v2Checkpoint", "vacuumProtocolCheck"]
+# The table features that a read may fail on, each with the release from which DataFusion's may not.
+_READ_SINCE = {
+    "deletionVectors": (1, 5),
+    "columnMapping": (1, 7),
+    "v2Checkpoint": (1, 7),
+    "vacuumProtocolCheck": (1, 7),
+    "variantType": (1, 7),
+    "typeWidening": None,
+}
 
 HAS_DATAFUSION = hasattr(deltalake, "QueryBuilder")
 
@@ -75,13 +83,12 @@ def hello() -> Json:
         "name": "pyarrow",
         "capabilities": ["time-travel", "filtered-read"],
         "float_order": {"nan_unordered": True},
-        "refuses": _NOT_BY_PYARROW,
+        "refuses": list(_READ_SINCE),
     }
-    lacking = {"typeWidening": True, "deletionVectors": _VERSION < (1, 5), "columnMapping": _VERSION < (1, 7)}
     return {
         "name": "deltalake",
         "version": deltalake.__version__,
         "capabilities": _ALWAYS + [name for name, has in by_release.items() if has],
-        "refuses": [name for name, lacks in lacking.items() if lacks] if HAS_DATAFUSION else _NOT_BY_PYARROW,
+        "refuses": [name for name, since in _READ_SINCE.items() if since is None or _VERSION < since],
         "other_read_paths": [pyarrow],
     }
