@@ -75,6 +75,9 @@ class DuckDb(Adapter):
         [(count,)] = self.database.execute("INSERT INTO t BY NAME FROM batch").fetchall()
         return {"rows_inserted": count}
 
+    def describe(self, error: BaseException) -> str:
+        return super().describe(error).partition("\n\nStack Trace:")[0]
+
     def classify(self, error: BaseException) -> str:
         if isinstance(error, (duckdb.InternalException, duckdb.FatalException)):
             # After one of these, the database refuses every statement.

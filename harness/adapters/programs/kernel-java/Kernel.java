@@ -7,9 +7,9 @@ import io.delta.kernel.data.*;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.engine.FileReadResult;
+import io.delta.kernel.exceptions.CheckpointAlreadyExistsException;
 import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.expressions.Predicate;
-import io.delta.kernel.hook.PostCommitHook;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.data.ScanStateRow;
 import io.delta.kernel.internal.util.ColumnMapping.ColumnMappingMode;
@@ -42,7 +42,7 @@ final class Kernel {
           "version", Meta.class.getField("KERNEL_VERSION").get(null),
           "capabilities", List.of(
               "filtered-read", "time-travel", "timestamp-travel",
-              "append", "timestamp-ntz", "nested-types", "deletion-vectors", "in-commit-timestamps", "v2-checkpoints"),
+              "append", "checkpoint", "timestamp-ntz", "nested-types", "deletion-vectors", "in-commit-timestamps"),
           // The default engine compares as `Double.compare` does.
           "float_order", Map.of("nan_unordered", false, "signed_zeros", true),
           "losses", List.of("unmatched-rows"),
@@ -51,6 +51,7 @@ final class Kernel {
       case "begin", "refresh" -> Map.of();
       case "read" -> read(request);
       case "append" -> append(request);
+      case "checkpoint" -> checkpoint(request);
       default -> throw new UnsupportedOperationException("the adapter has no `" + op + "`");
     };
   }
@@ -125,9 +126,15 @@ final class Kernel {
         actions.addAll(Transaction.generateAppendActions(engine, state, files, context).toInMemoryList());
       }
     }
-    var added = CloseableIterable.inMemoryIterable(toCloseableIterator(actions.iterator()));
-    for (PostCommitHook hook : transaction.commit(engine, added).getPostCommitHooks()) {
-      hook.threadSafeInvoke(engine);
+    transaction.commit(engine, CloseableIterable.inMemoryIterable(toCloseableIterator(actions.iterator())));
+    return Map.of();
+  }
+
+  private Map<String, ?> checkpoint(JsonNode request) throws IOException {
+    try {
+      Table.forPath(engine, request.get("table").asText()).checkpoint(engine, snapshot(request).getVersion());
+    } catch (CheckpointAlreadyExistsException done) {
+      // That is the kernel's word for having nothing to do.
     }
     return Map.of();
   }
