@@ -62,23 +62,33 @@ impl Table {
         }
         let checkpoint = self.listing.checkpoints.range(..=version).next_back().map(|(_, found)| &found[0]);
         let files = self.files_between(checkpoint.map_or(0, |checkpoint| checkpoint.version + 1), version)?;
-        let mut state = match checkpoint {
+        let state = match checkpoint {
             Some(files) => State::of_checkpoint(&Checkpoint::read(&self.store, files)?, &self.store.root),
             None => State::default(),
         };
+        let first_file = checkpoint.map_or_else(|| commit_path(0), |files| files.parts[0].path.clone());
+        self.replay(state, &first_file, &files, version)
+    }
+
+    /// A later version than `earlier`, from the commits since. It does not look at checkpoints.
+    pub fn snapshot_after(&self, earlier: &Snapshot, version: u64) -> Result<Snapshot> {
+        let files = self.files_between(earlier.version + 1, version)?;
+        self.replay(State::clone(&earlier.state), &commit_path(version), &files, version)
+    }
+
+    fn replay(&self, mut state: State, first_file: &str, files: &[&LogFile], version: u64) -> Result<Snapshot> {
         let mut in_commit = None;
-        for file in &files {
+        for file in files {
             let actions = self.read_commit(file)?;
             state.apply(&actions, &self.store.root);
             in_commit = actions.in_commit_timestamp();
         }
-        let first_file = checkpoint.map_or_else(|| commit_path(0), |files| files.parts[0].path.clone());
-        let definition = state.definition(&first_file)?;
+        let definition = state.definition(first_file)?;
         if definition.supports("catalogManaged") {
             return Err(Error::Unsupported { feature: "catalogManaged".to_owned() });
         }
         if let Some(fault) = unsupported_change(&definition).filter(|_| definition.supports("typeWidening")) {
-            let file = state.metadata.as_ref().map_or(&*first_file, |placed| &placed.file);
+            let file = state.metadata.as_ref().map_or(first_file, |placed| &placed.file);
             return Err(Error::invalid("widening.supported-changes", file, fault));
         }
         let timestamp = match (definition.is_active("inCommitTimestamp"), self.listing.commits.get(&version)) {

@@ -116,7 +116,6 @@ impl Engine for Reference {
         let mut info =
             EngineInfo::able_to_do_all("reference", self.mutant.map_or(env!("CARGO_PKG_VERSION"), |it| it.name));
         info.capabilities.insert(Capability::StorageChoices);
-        info.capabilities.remove(&Capability::TargetFileSize);
         info
     }
 
@@ -160,7 +159,7 @@ impl Engine for Reference {
     }
 
     fn refresh(&mut self) -> Reply<()> {
-        self.session.table.forget(0);
+        self.session.table.forget();
         Ok(())
     }
 

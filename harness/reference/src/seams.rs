@@ -11,7 +11,7 @@ use crate::design::Design;
 use crate::skipping::Range;
 use crate::table::{Table, Version};
 
-/// A reason for which the engine refuses an operation.
+/// A rule that the engine holds an operation to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Guard {
     NotNull,
@@ -31,6 +31,9 @@ pub(crate) enum Guard {
     WriterFeatures,
     ColumnMapping,
     RepeatedTransaction,
+    /// A file in which no row changes is left as it is.
+    Untouched,
+    TargetSize,
     ConcurrentAppend,
     ConcurrentRemove,
     ConcurrentRedefinition,

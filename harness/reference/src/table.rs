@@ -117,15 +117,18 @@ impl Table {
         if let Some(version) = self.known(number) {
             return Ok(version);
         }
-        let snapshot = log.snapshot(number)?;
+        let snapshot = match number.checked_sub(1).and_then(|before| self.known(before)) {
+            Some(before) if number <= log.latest_version() => log.snapshot_after(&before.snapshot, number)?,
+            _ => log.snapshot(number)?,
+        };
         let version = Rc::new(Version { design: Design::of(&snapshot)?, snapshot });
         self.versions.borrow_mut().insert(number, version.clone());
         Ok(version)
     }
 
-    /// Makes the versions from `first` on load from the log again.
-    pub fn forget(&self, first: u64) {
-        self.versions.borrow_mut().split_off(&first);
+    /// Makes every version load from the log again.
+    pub fn forget(&self) {
+        self.versions.borrow_mut().clear();
     }
 
     /// `None` if the log has no such commit.

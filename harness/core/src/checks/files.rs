@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use deltacheck_log::actions::Add;
+use deltacheck_log::build::parquet_columns;
 use deltacheck_log::{Auditor, Changes, Column, Error, Report, Snapshot, Storage, Table, TimeZone};
 use deltacheck_model::sql::parse_expr;
 use deltacheck_model::{ColumnRule, Definition, Expr, Identity, Row};
@@ -80,6 +81,12 @@ impl Files {
     }
 
     /// A list of one.
+    /// The names in a live data file.
+    pub fn stored_columns(&self, add: &Add) -> Option<Vec<String>> {
+        let columns = parquet_columns(self.storage.clone(), &self.latest.as_ref()?.resolve(&add.path)).ok()?;
+        Some(columns.into_iter().map(|column| column.name).collect())
+    }
+
     pub fn changes_at(&self, version: u64) -> Result<Vec<Changes>, Error> {
         self.table()?.changes(version..=version)
     }

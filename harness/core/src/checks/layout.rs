@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use deltacheck_log::actions::Add;
-use deltacheck_model::{Operation, Table};
+use deltacheck_model::{Operation, Table, same_name};
 
 use super::{Check, Stop, Trial, Written};
 use crate::capability::Capability;
@@ -13,6 +13,8 @@ use crate::failure::{Blame, Failure, Severity};
 const SMALL_BYTES: i64 = 1 << 20;
 /// A writer learns the size of a file only between batches of rows.
 const SLACK_BYTES: i64 = 256 << 10;
+/// Delta Spark writes data files and change files in one pass, which leaves these in both.
+const CHANGE_COLUMNS: [&str; 2] = ["_change_type", "__is_cdc"];
 
 pub(super) struct Layout;
 
@@ -36,7 +38,18 @@ fn flaw(trial: &Trial<'_>, written: &Written<'_>, before: &Table) -> Option<(&'s
     let honoured = target.filter(|_| trial.declares(Capability::TargetFileSize));
     let (added, removed) = (&written.turnover.added, &written.turnover.removed);
     let size = |add: &Add| add.size.unwrap_or(0);
+    let is_stray = |name: &String| {
+        let mut settings = latest.metadata().configuration.iter().flat_map(|properties| properties.iter());
+        // The columns of row tracking are named in properties.
+        latest.columns().iter().all(|column| !same_name(column.physical_name(), name))
+            && !CHANGE_COLUMNS.contains(&name.as_str())
+            && settings.all(|(_, value)| value != Some(name))
+    };
     match written.operation {
+        Operation::Update { .. } | Operation::Merge { .. } => {
+            let stored = trial.files.as_ref()?.stored_columns(added.first()?)?;
+            stored.iter().any(is_stray).then_some(("stray-column", "leaves a column in a file that the table lacks"))
+        }
         Operation::Delete { predicate } => {
             let is_by_partition = predicate
                 .iter()

@@ -301,14 +301,16 @@ impl<'a> Trial<'a> {
         if !Capability::needed_by(&step, &self.history).into_iter().all(|need| self.declares(need)) {
             return Ok(());
         }
-        let facts = facts_of(&step, &self.history, &mut self.chronicle.clone());
-        let failure = match (!known.avoids_for(self.reader.as_deref(), &facts)).then(|| self.judge(&step)) {
+        let facts = |trial: &Self| facts_of(&step, &trial.history, &mut trial.chronicle.clone());
+        let is_avoided = !known.findings.is_empty() && known.avoids_for(self.reader.as_deref(), &facts(self));
+        let failure = match (!is_avoided).then(|| self.judge(&step)) {
             Some(Ok(verdict)) => verdict.failure,
             Some(Err(Stop::Failed(failure))) => Some(*failure),
             None | Some(Err(Stop::Unjudged(_) | Stop::Skipped(_))) => None,
             Some(Err(environment)) => return Err(environment),
         };
         if let Some(failure) = failure {
+            let facts = facts(self);
             let mut witness = Case { steps: [&self.case.steps[..=self.index], &[step]].concat() };
             label.into_iter().for_each(|(step, label)| witness.steps[step].label = Some(label));
             let failure = Failure { witness: Some(witness), ..failure };

@@ -5,7 +5,7 @@ use std::io;
 use deltacheck_model::{DataType, Field, Row, Value};
 use serde_json::Value as Json;
 
-use super::{Encoding, encoded_parquet};
+use super::{Codec, Encoding, encoded_parquet};
 use crate::TimeZone;
 use crate::actions::Action;
 use crate::data::partition::parse_partition_value;
@@ -41,7 +41,11 @@ pub fn checkpoint_bytes(
     };
     let rows = actions.iter().map(row).collect::<io::Result<Vec<_>>>()?;
     let columns: Vec<_> = fields.iter().map(Column::from).collect();
-    encoded_parquet(&columns, &rows, &Encoding { dictionary: false, ..Encoding::default() })
+    encoded_parquet(
+        &columns,
+        &rows,
+        &Encoding { dictionary: false, statistics: false, codec: Codec::Uncompressed, ..Encoding::default() },
+    )
 }
 
 /// `stats_parsed`, and `partitionValues_parsed` if the table is partitioned.

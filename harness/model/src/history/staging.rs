@@ -59,6 +59,9 @@ impl History {
         if fields.iter().any(|field| definition.is_partitioned_by(&field.name) && !has_one_spelling(&field.data_type)) {
             return unspecified("engines differ on the name of a folder for a partition value of this type");
         }
+        if definition.schema.types().any(|own| *own == DataType::Variant) {
+            return unspecified("engines differ on whether a Parquet file's two binary fields are a VARIANT");
+        }
         let empty = expect_create(&definition)?.outcomes;
         let filled = empty.effect.table(Vec::new()).expect(&Operation::Append(rows.clone()), self.order)?.outcomes;
         let null_word = Value::String("__HIVE_DEFAULT_PARTITION__".to_owned());

@@ -32,6 +32,16 @@ pub(super) const ALL: &[Mutant] = &[
             }
         };
     }),
+    mutant("default-unrecorded", "A column's default is not kept in the schema", |it| {
+        it.commit = |commit| columns(commit.actions, |column| drop(column.metadata.remove(DEFAULT)));
+    }),
+    mutant("cluster-by-unrecorded", "A change of the clustering columns is not committed", |it| {
+        it.commit = |commit| {
+            if commit.before.is_some_and(|it| it.design.cluster_by.is_some()) {
+                without_domain(commit.actions, CLUSTERING);
+            }
+        };
+    }),
     mutant("dv-without-feature", "Deletion vectors are written without their feature", |it| {
         it.commit = |commit| without_feature(commit.actions, "deletionVectors");
     }),

@@ -162,6 +162,10 @@ pub(super) const ALL: &[Mutant] = &[
             }
         };
     }),
+    mutant("delete-rewrites-everything", "DELETE rewrites the files in which it deletes nothing", |it| {
+        it.waived = Some(Guard::Untouched)
+    }),
+    mutant("target-size-ignored", "Files grow past `delta.targetFileSize`", |it| it.waived = Some(Guard::TargetSize)),
     mutant("null-let-in", "NOT NULL is not enforced", |it| it.waived = Some(Guard::NotNull)),
     mutant("constraint-unenforced", "CHECK constraints are not enforced", |it| it.waived = Some(Guard::Constraint)),
     mutant("constraint-spares-old-rows", "A new constraint is not tried on the rows so far", |it| {

@@ -37,6 +37,11 @@ pub(super) const ALL: &[Mutant] = &[
             _ => {}
         };
     }),
+    mutant("vacuum-takes-change-files", "VACUUM deletes change files of any age", |it| {
+        it.vacuum = |sweep| {
+            take_old(Sweep { cutoff: i64::MAX, ..sweep }, |name| name.starts_with("_change_data"));
+        };
+    }),
     mutant("vacuum-dry-run-deletes", "A dry run deletes", |it| {
         it.request = |request, _| {
             if let Request::Vacuum(vacuum) = request {

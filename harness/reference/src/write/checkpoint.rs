@@ -54,7 +54,6 @@ impl Table {
             bytes += file.len() as i64;
             self.store.put(&path(number, &ending), file)?;
         }
-        self.forget(number);
         let pointer = LastCheckpoint {
             version: number,
             size: size + actions.len() as i64,

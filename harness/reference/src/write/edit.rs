@@ -45,7 +45,7 @@ impl Transaction<'_> {
                 }
                 deleted.push(index);
             }
-            if deleted.len() == content.deleted.len() {
+            if deleted.len() == content.deleted.len() && table.enforces(Guard::Untouched) {
                 continue;
             }
             self.remove(add, true)?;

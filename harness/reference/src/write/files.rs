@@ -12,7 +12,10 @@ use deltacheck_model::{DataType, Row, Value};
 use super::{Transaction, partition};
 use crate::design::Design;
 use crate::error::{Error, Result};
+use crate::seams::Guard;
 use crate::store::now;
+
+const SMALLEST_TARGET: i64 = 128 << 10;
 
 impl Transaction<'_> {
     /// Writes rows that the table has admitted, and adds the files.
@@ -21,7 +24,7 @@ impl Transaction<'_> {
         let choice = self.design.choices.files;
         for group in by_partition(&self.design, rows) {
             let is_split = choice == Files::Row && data_change;
-            let files = group.chunks(if is_split { group.len().div_ceil(8) } else { group.len() });
+            let files = group.chunks(if is_split { group.len().div_ceil(8) } else { self.rows_per_file(&group) });
             for rows in files.chain((choice == Files::Empty && data_change).then_some(&[][..])) {
                 let add = self.write_file("", &group[0], rows, None)?;
                 let tags = (self.design.choices.actions == Actions::Tagged)
@@ -31,6 +34,19 @@ impl Transaction<'_> {
             }
         }
         Ok(())
+    }
+
+    /// By an estimate of their bytes. Files below a floor would only make a large write slow.
+    fn rows_per_file(&self, rows: &[Row]) -> usize {
+        let target = self.design.number("delta.targetFileSize").filter(|_| self.table.enforces(Guard::TargetSize));
+        let Some(target) = target else { return rows.len() };
+        let bytes = |value: &Value| match value {
+            Value::String(text) => 4 + text.len(),
+            Value::Binary(bytes) => 4 + bytes.len(),
+            _ => 16,
+        };
+        let total: usize = rows.iter().flatten().flat_map(Value::nodes).map(bytes).sum();
+        rows.len().div_ceil(total.div_ceil(target.max(SMALLEST_TARGET) as usize))
     }
 
     pub(super) fn add_changes(&mut self, mut changes: Vec<(ChangeKind, Row)>) -> Result<()> {

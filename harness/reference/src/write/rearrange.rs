@@ -26,7 +26,9 @@ impl Transaction<'_> {
         let keys = z_order.iter().chain(&clustering).map(|name| design.place(name)).collect::<Result<Vec<_>>>()?;
         let filter = predicate.map(|predicate| RowEvaluator::new(predicate, &design.schema())).transpose()?;
         let (mut files, mut rows) = (Vec::new(), Vec::new());
-        for add in start.files() {
+        let target = design.number("delta.targetFileSize").filter(|_| keys.is_empty());
+        let is_large = |add: &Add| target.is_some() && add.size > target && add.deletion_vector.is_none();
+        for add in start.files().filter(|add| !is_large(add) || !self.table.enforces(Guard::TargetSize)) {
             let live: Vec<Row> = self.table.content(&start, add)?.live().map(|(_, row)| row.clone()).collect();
             if filter.as_ref().zip(live.first()).map_or(Ok(true), |(filter, row)| holds(filter, row))? {
                 files.push(add);

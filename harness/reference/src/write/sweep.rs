@@ -60,7 +60,7 @@ impl Table {
             doomed.extend(names.iter().map(|name| format!("{folder}/{name}")));
         }
         (self.seams.cleanup)(Sweep { table: self, latest, cutoff, doomed: &mut doomed });
-        self.forget(0);
+        self.forget();
         Ok(doomed.iter().try_for_each(|path| self.store.delete(path))?)
     }
 }

@@ -1,0 +1,51 @@
+use deltacheck_core::{Case, Engine, Executor, Generator, Known, Profile, Runner, Tally};
+use deltacheck_reference::Reference;
+
+fn campaign(mut engine: Reference, cases: u64) -> Tally {
+    let known = Known::default();
+    let generator = Generator::new(engine.info(), Profile::Default, known.clone());
+    let mut tally = Tally::default();
+    for case in (0..cases).map(|index| generator.case(1, index)) {
+        let run = Runner::new(&mut engine, &known).execute(&case, true).unwrap();
+        assert!(run.failures.is_empty(), "{case}\n{}\n{}", run.failures[0].title, run.failures[0].detail);
+        tally.add(&run.tally);
+    }
+    tally
+}
+
+#[test]
+fn a_campaign_in_memory_finds_nothing() {
+    let tally = campaign(Reference::in_memory(), 600);
+    for kind in ["merge", "restore", "convert", "clone", "stream", "changes", "clean-log", "add-columns"] {
+        assert!(tally.0[kind].ran > tally.0[kind].refused, "{kind}");
+    }
+}
+
+#[test]
+fn a_campaign_in_folders_finds_nothing_and_leaves_nothing() {
+    let parent = tempfile::TempDir::with_prefix("é %20 ").unwrap();
+    assert!(campaign(Reference::in_folder(parent.path().to_owned()), 150).total().changed > 300);
+    assert_eq!(parent.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn an_old_snapshot_conflicts_only_over_rows_that_it_should_have_read() {
+    let refused = |filter: &str| {
+        let case: Case = format!(
+            "CREATE TABLE t (k INT); INSERT INTO t VALUES (1); OPEN a; INSERT INTO t VALUES (2); a: DELETE FROM t WHERE {filter};"
+        )
+        .parse()
+        .unwrap();
+        let run = Runner::new(&mut Reference::in_memory(), &Known::default()).execute(&case, true).unwrap();
+        assert!(run.failures.is_empty());
+        run.tally.0["delete"].refused
+    };
+    assert_eq!((refused("k = 1"), refused("k > 0")), (0, 1));
+}
+
+#[test]
+fn a_misspelt_choice_ends_the_run_and_names_the_values() {
+    let case = "CREATE TABLE t (k INT) TBLPROPERTIES ('deltacheck.order' = 'backwards');".parse().unwrap();
+    let error = deltacheck_reference::table_of(&case).unwrap_err().to_string();
+    assert_eq!(error, "deltacheck.order is 'backwards', and must be one of usual, reversed, shuffled");
+}
