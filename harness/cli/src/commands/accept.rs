@@ -34,7 +34,7 @@ pub fn accept(args: &AcceptArgs) -> Result<Status> {
     let mut acceptance = Acceptance {
         args,
         gate: GateArgs { known: Some(args.known.clone()), ..GateArgs::default() },
-        engines: Engines::new(&args.engine, None)?,
+        engines: Engines::new(&args.engine.with_co_writer(args.profile == Profile::Mixed), None)?,
         editor: Editor::open(&args.known)?,
         passed: Passed::default(),
         added: Vec::new(),

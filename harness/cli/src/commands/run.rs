@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError};
 
-use deltacheck_core::{Executor, Generator, Known};
+use deltacheck_core::{Executor, Generator, Known, Profile};
 
 use super::gate;
 use crate::args::RunArgs;
@@ -14,7 +14,8 @@ use crate::output::{Progress, Report, print_results};
 use crate::{inputs, interrupt};
 
 pub fn run(args: &RunArgs) -> Result<Status> {
-    let engines = Engines::new(&args.engine, args.gate.baseline.as_deref())?;
+    let engine_args = args.engine.with_co_writer(args.profile == Profile::Mixed);
+    let engines = Engines::new(&engine_args, args.gate.baseline.as_deref())?;
     let mut known = inputs::known(&args.gate, &engines.tested.engine, args.engine.store)?;
     // Small enough to pass through any reader of JSON, and to type.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
@@ -25,7 +26,7 @@ pub fn run(args: &RunArgs) -> Result<Status> {
     let mut ledger = Ledger::new();
     let mut subject = engines.start(&known)?;
     let engine = subject.worker.info.clone();
-    let report = Report::new(&subject, Some(&args.out), &args.engine, &args.gate);
+    let report = Report::new(&subject, Some(&args.out), &engine_args, &args.gate);
     let report = report.of_campaign(seed, args.profile, args.shard);
     report.write(&ledger)?;
     let mut progress = Progress::start(&engine, seed, budget, args.shard, jobs);

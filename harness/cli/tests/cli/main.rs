@@ -5,6 +5,7 @@ mod conform;
 mod crashes;
 mod engines;
 mod gate;
+mod mutants;
 mod replay;
 mod reports;
 mod run;

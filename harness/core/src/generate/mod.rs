@@ -59,10 +59,12 @@ pub enum Profile {
     Large,
     /// Hundreds of commits.
     Long,
+    /// The co-writer begins each table, and the engine carries on from there.
+    Mixed,
 }
 
 impl Profile {
-    const NAMES: [(&str, Self); 8] = [
+    const NAMES: [(&str, Self); 9] = [
         ("default", Self::Default),
         ("serial", Self::Serial),
         ("writers", Self::Writers),
@@ -71,6 +73,7 @@ impl Profile {
         ("history", Self::History),
         ("large", Self::Large),
         ("long", Self::Long),
+        ("mixed", Self::Mixed),
     ];
 }
 

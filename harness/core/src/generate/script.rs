@@ -22,13 +22,17 @@ pub(super) struct Script<'a, 'dice, 'bytes> {
     swarm: Swarm,
     rehearsal: Rehearsal,
     case: Case,
+    /// The chance in percent that the co-writer, if there is one, gets a write that it can do.
+    co_writers_share: u8,
 }
 
 impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
     pub fn write(generator: &'a Generator, swarm: Swarm, dice: Dice<'dice, 'bytes>) -> Case {
         let rehearsal = Rehearsal::new(generator.engine.float_order);
-        let mut script = Self { generator, dice, swarm, rehearsal, case: Case::default() };
-        if !(script.swarm.allows(Capability::Convert) && script.convert()) {
+        let mut script = Self { generator, dice, swarm, rehearsal, case: Case::default(), co_writers_share: 50 };
+        if generator.profile == Profile::Mixed {
+            script.begin_by_co_writer();
+        } else if !(script.swarm.allows(Capability::Convert) && script.convert()) {
             script.create();
         }
         let inserts = script.dice.weighted(&[(5, 1), (4, 2), (2, 3), (1, 0)]);
@@ -45,6 +49,18 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         script.case
     }
 
+    /// Leaves the engine a table with deletion vectors and checkpoints, which it may not be able to write itself.
+    fn begin_by_co_writer(&mut self) {
+        self.co_writers_share = 100;
+        self.create();
+        self.add(Some(Kind::Append));
+        for _ in 0..self.dice.between(2, 5) {
+            let kind = self.dice.pick(&[Kind::Delete, Kind::Append, Kind::Update, Kind::Merge, Kind::Checkpoint]);
+            self.add(Some(kind));
+        }
+        self.co_writers_share = 0;
+    }
+
     /// Adds steps about how the table is stored, for an engine that lets the case say.
     fn store(&mut self, steps: fn(&mut Dice<'_, '_>) -> Vec<Step>) {
         if self.swarm.allows(Capability::StorageChoices) {
@@ -55,7 +71,11 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
     fn create(&mut self) {
         for _ in 0..2 * ATTEMPTS {
             let mut definition = definition(&mut self.dice, &self.swarm);
-            if self.swarm.allows(Capability::StorageChoices) {
+            let is_handed_over = self.co_writers_share == 100;
+            let co_writer = self.generator.engine.co_writer.as_ref().filter(|_| is_handed_over);
+            if co_writer.is_some_and(|engine| engine.capabilities.contains(&Capability::StorageChoices)) {
+                storage::choose_for_another(&mut self.dice, &mut definition);
+            } else if self.swarm.allows(Capability::StorageChoices) {
                 storage::choose(&mut self.dice, &mut definition);
             }
             let is_spoilt = self.dice.percent(self.swarm.invalid / 3);
@@ -63,6 +83,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
                 spoil_definition(&mut definition, self.dice.below(6));
             }
             let step = self.labelled(Action::Write(Operation::Create(definition)));
+            let step = if is_handed_over { self.in_turn(step) } else { step };
             self.offer(step, |outcomes| is_spoilt || outcomes.refusal.is_none());
             if self.rehearsal.history.latest().is_some() {
                 return;
@@ -165,14 +186,14 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         Some((self.in_turn(step), spoilt))
     }
 
-    /// Gives the co-writer, if there is one, half of the writes that it can do.
+    /// Gives the co-writer, if there is one, its share of the writes that it can do.
     fn in_turn(&mut self, step: Step) -> Step {
         let engine = &self.generator.engine;
         if engine.co_writer.is_none() || step.writer.is_some() || !matches!(step.action, Action::Write(_)) {
             return step;
         }
         let given = Step { writer: Some(Step::CO_WRITER.to_owned()), ..step.clone() };
-        if self.dice.percent(50) && engine.lacks(&given, &self.rehearsal.history).is_none() { given } else { step }
+        if self.dice.percent(self.co_writers_share) && engine.lacks(&given, &self.rehearsal.history).is_none() { given } else { step }
     }
 
     /// Adds the step unless the engine lacks it, the model cannot judge it, or it sets off a known finding.

@@ -7,6 +7,8 @@ use deltacheck_model::{Action, Alter, Definition, Operation, Query, Step};
 use super::dice::Dice;
 use crate::choices::{Choices, UNREADABLE};
 
+const VECTORS: &str = "delta.enableDeletionVectors";
+
 type Properties = BTreeMap<String, String>;
 
 /// Makes some choices for a new table.
@@ -15,7 +17,21 @@ pub(super) fn choose(dice: &mut Dice<'_, '_>, definition: &mut Definition) {
     definition.properties.extend(choices(dice, count));
     // Few real writers leave deletion vectors, so they get more than their share.
     if dice.percent(20) {
-        definition.properties.extend([("delta.enableDeletionVectors".to_owned(), "true".to_owned())]);
+        definition.properties.insert(VECTORS.to_owned(), "true".to_owned());
+    }
+}
+
+/// The same, for a table that another engine goes on to write. Each feature that it needs shows in Delta's own
+/// properties, by which that engine's capabilities are judged.
+pub(super) fn choose_for_another(dice: &mut Dice<'_, '_>, definition: &mut Definition) {
+    choose(dice, definition);
+    let properties = &mut definition.properties;
+    properties.retain(|key, value| key != "deltacheck.features" || value == "listed");
+    if properties.get("deltacheck.checkpoint").is_some_and(|kind| kind.starts_with("v2")) {
+        properties.insert("delta.checkpointPolicy".to_owned(), "v2".to_owned());
+    }
+    if dice.percent(50) {
+        properties.insert(VECTORS.to_owned(), "true".to_owned());
     }
 }
 
@@ -45,7 +61,7 @@ fn choice(dice: &mut Dice<'_, '_>, (key, values): (&str, &[&str])) -> Properties
     let value = dice.pick(&values[1..]);
     let checkpoints = ("delta.checkpointInterval", dice.pick(&["2", "1", "3"]));
     let companions = match (key.trim_start_matches("deltacheck."), value) {
-        ("vectors", _) => vec![("delta.enableDeletionVectors", "true")],
+        ("vectors", _) => vec![(VECTORS, "true")],
         ("checkpoint" | "pointer", _) => vec![checkpoints],
         ("sidecars", _) => {
             vec![checkpoints, ("deltacheck.checkpoint", dice.pick(&["v2-json", "v2-parquet", "v2-classic"]))]

@@ -89,7 +89,7 @@ const FEATURES: [(Capability, u8); 22] = [
 
 /// Each `u8` is a chance in percent.
 pub(super) struct Swarm {
-    /// Never [`Profile::Default`].
+    /// Never [`Profile::Default`] or [`Profile::Mixed`].
     pub theme: Profile,
     pub kinds: Vec<(u16, Kind)>,
     /// Those of the engine's capabilities that this case may use.
@@ -120,6 +120,7 @@ impl Swarm {
                 (4, Profile::Large),
                 (1, Profile::Long),
             ]),
+            Profile::Mixed => dice.pick(&[Profile::Serial, Profile::History]),
             chosen => chosen,
         };
         let lean = match theme {

@@ -37,8 +37,9 @@ impl History {
         let schema = self.table(latest).definition.schema.clone();
         // An engine reads the feed with the latest schema, or with that of the range's end.
         let is_widened = |version: usize| {
-            let own = &self.table(version).definition;
-            schema.fields.starts_with(&own.schema.fields) && !self.table(latest).definition.is_mapped()
+            // A RESTORE can take a column away, and another bring it back.
+            let [own, next] = [version, latest.min(version + 1)].map(|each| &self.table(each).definition.schema);
+            next.fields.starts_with(&own.fields) && !self.table(latest).definition.is_mapped()
         };
         let is_rebuilt = |operation: &Operation| {
             matches!(operation, Operation::Alter(crate::Alter::DropColumn(_) | crate::Alter::RenameColumn { .. }))

@@ -1,4 +1,5 @@
-//! The clean engine passes its campaigns, and each choice does to the files what it says.
+//! The clean engine passes its campaigns, each choice shows in the files, and each mutant is caught.
 
 mod campaigns;
 mod choices;
+mod mutants;

@@ -1,0 +1,50 @@
+use std::collections::BTreeSet;
+
+use deltacheck_core::{Case, Executor, Known, Runner};
+use deltacheck_log::{Coverage, Requirement, catalogue, requirement};
+use deltacheck_reference::{Mutant, Reference};
+
+/// After each line `-- mutant NAME CHECK/RULE`, a case in which that mutant sets off that rule.
+const KILLS: &str = include_str!("kills.sql");
+
+const CHECKS: &str = "change-feed clone crash filtered-read history isolation layout metrics outcome protocol read \
+    refusal retention snapshot stream time-travel untouched writer-snapshot";
+
+fn kills() -> impl Iterator<Item = (&'static str, &'static str, Case)> {
+    KILLS.split("-- mutant ").skip(1).map(|entry| {
+        let (head, case) = entry.split_once('\n').unwrap();
+        let (name, rule) = head.split_once(' ').unwrap();
+        (name, rule, case.parse().unwrap_or_else(|error| panic!("{name}: {error}")))
+    })
+}
+
+fn fired(mut engine: Reference, case: &Case) -> BTreeSet<String> {
+    let run = Runner::new(&mut engine, &Known::default()).execute(case, true).unwrap();
+    run.failures.iter().map(|failure| format!("{}/{}", failure.signature.check, failure.signature.rule)).collect()
+}
+
+fn family(rule: &Requirement) -> Option<&str> {
+    if let Coverage::Check(family) = &rule.coverage { Some(family) } else { None }
+}
+
+#[test]
+fn each_mutant_fails_a_case_that_the_clean_engine_passes() {
+    let named: BTreeSet<&str> = kills().map(|(name, ..)| name).collect();
+    assert_eq!(Mutant::all().map(|it| it.name).filter(|name| !named.contains(name)).collect::<Vec<_>>(), [""; 0]);
+    let wrong = kills().filter_map(|(name, rule, case)| {
+        let clean = fired(Reference::in_memory(), &case);
+        let mutated = fired(Reference::in_memory().with_mutant(Mutant::named(name).unwrap()), &case);
+        (!clean.is_empty() || !mutated.contains(rule)).then(|| format!("{name}: clean {clean:?}, mutant {mutated:?}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn together_they_set_off_every_check_and_every_family_of_rules() {
+    let rules: Vec<(&str, &str)> = kills().map(|(_, rule, _)| rule.split_once('/').unwrap()).collect();
+    let silent = CHECKS.split_whitespace().filter(|check| rules.iter().all(|(own, _)| own != check));
+    let families: BTreeSet<&str> = rules.iter().filter_map(|(_, rule)| family(requirement(rule)?)).collect();
+    let silent = silent.chain(catalogue().iter().filter_map(family).filter(|it| !families.contains(it)));
+    assert_eq!(silent.collect::<BTreeSet<_>>(), BTreeSet::new());
+}
