@@ -36,8 +36,10 @@ impl Table {
         let (log, latest) = (self.log()?, self.latest()?);
         let end = |named: &VersionRef, is_start: bool| match named {
             VersionRef::Time(time) => {
-                let mut times = log.commit_timestamps()?.into_iter();
+                let mut times = log.commit_timestamps()?.into_iter().peekable();
+                let is_cleaned = times.peek().copied().is_some_and(|(number, first)| number > 0 && *time < first);
                 let found = if is_start { times.find(|(_, it)| it >= time) } else { times.rfind(|(_, it)| it <= time) };
+                let found = found.filter(|_| !is_cleaned);
                 found.map(|(number, _)| number).ok_or_else(|| Error::invalid("the time is outside the table's history"))
             }
             VersionRef::Number(number) => Ok(*number),

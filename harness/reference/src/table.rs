@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use deltacheck_log::actions::{Action, Add, StringMap};
 use deltacheck_log::build::TableBuilder;
 use deltacheck_log::formats::parse_commit;
@@ -34,6 +35,7 @@ pub(crate) struct Version {
 
 /// A data file's rows, with all that they were read by.
 struct Decoded {
+    bytes: Option<Bytes>,
     schema: Option<String>,
     partition_values: Option<StringMap>,
     rows: Rc<Vec<Row>>,
@@ -137,10 +139,10 @@ impl Table {
         self.get(&path)?.map(|bytes| Ok(parse_commit(&bytes, &path)?)).transpose()
     }
 
-    pub fn get(&self, path: &str) -> Result<Option<bytes::Bytes>> {
+    pub fn get(&self, path: &str) -> Result<Option<Bytes>> {
         match self.store.size(path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-            Ok(0) => Ok(Some(bytes::Bytes::new())),
+            Ok(0) => Ok(Some(Bytes::new())),
             size => Ok(Some(self.store.read(path, 0..size?)?)),
         }
     }
@@ -149,10 +151,10 @@ impl Table {
     pub fn content(&self, version: &Version, add: &Add) -> Result<Content> {
         let (snapshot, schema) = (&version.snapshot, &version.snapshot.metadata().schema_string);
         let deleted = snapshot.deleted_rows(add)?;
+        // The file is fetched each time, so that one which is gone or damaged is noticed.
+        let bytes = self.get(&snapshot.resolve(&add.path))?;
         let is_current = |kept: &&Decoded| {
-            kept.schema == *schema
-                && kept.partition_values == add.partition_values
-                && self.store.size(&snapshot.resolve(&add.path)).is_ok()
+            kept.bytes == bytes && kept.schema == *schema && kept.partition_values == add.partition_values
         };
         if let Some(kept) = self.decoded.borrow().get(&add.path).filter(is_current) {
             return Ok(Content { rows: kept.rows.clone(), deleted });
@@ -163,8 +165,12 @@ impl Table {
             Ok(())
         })?;
         let rows = Rc::new(rows);
-        let kept =
-            Decoded { schema: schema.clone(), partition_values: add.partition_values.clone(), rows: rows.clone() };
+        let kept = Decoded {
+            bytes,
+            schema: schema.clone(),
+            partition_values: add.partition_values.clone(),
+            rows: rows.clone(),
+        };
         self.decoded.borrow_mut().insert(add.path.clone(), kept);
         Ok(Content { rows, deleted })
     }

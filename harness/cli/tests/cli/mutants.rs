@@ -7,7 +7,9 @@ fn a_killed_mutant_leaves_a_case_that_fails_on_it_alone() {
     let report = place.report("out");
     let hunt = &report["mutants"][0];
     assert_eq!((&report["format"], &hunt["killed"], &hunt["check"]), (&1.into(), &true.into(), &"outcome".into()));
-    place.call("replay out/cases/merge-dup-source.sql --engine reference@merge-dup-source").expect(1, "ambiguous merge");
+    place
+        .call("replay out/cases/merge-dup-source.sql --engine reference@merge-dup-source")
+        .expect(1, "ambiguous merge");
     place.call("replay out/cases/merge-dup-source.sql --engine reference").expect(0, "0 new findings");
 }
 

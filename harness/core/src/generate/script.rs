@@ -193,7 +193,11 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             return step;
         }
         let given = Step { writer: Some(Step::CO_WRITER.to_owned()), ..step.clone() };
-        if self.dice.percent(self.co_writers_share) && engine.lacks(&given, &self.rehearsal.history).is_none() { given } else { step }
+        if self.dice.percent(self.co_writers_share) && engine.lacks(&given, &self.rehearsal.history).is_none() {
+            given
+        } else {
+            step
+        }
     }
 
     /// Adds the step unless the engine lacks it, the model cannot judge it, or it sets off a known finding.

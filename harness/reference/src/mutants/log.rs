@@ -2,6 +2,7 @@
 
 use deltacheck_log::actions::Action;
 use deltacheck_log::build::commit_info;
+use deltacheck_log::formats::{parse_schema, schema_string};
 use serde_json::json;
 
 use super::edits::*;
@@ -44,6 +45,17 @@ pub(super) const ALL: &[Mutant] = &[
     }),
     mutant("nullability-lost", "The schema in the log allows NULL everywhere", |it| {
         it.commit = |commit| columns(commit.actions, |column| column.nullable = true);
+    }),
+    mutant("partition-column-twice", "The schema lists a partition column again at its end", |it| {
+        it.commit = |commit| {
+            metadata(commit.actions, |it| {
+                let mut all =
+                    it.schema_string.as_ref().and_then(|text| parse_schema(text, "").ok()).unwrap_or_default();
+                let first = it.partition_columns.iter().flatten().next();
+                all.extend(all.iter().find(|column| Some(&column.name) == first).cloned());
+                it.schema_string = Some(schema_string(&all));
+            });
+        };
     }),
     mutant("schema-without-metadata", "Columns have no `metadata` key", |it| {
         it.commit = |commit| {
