@@ -6,11 +6,14 @@ from pathlib import Path
 from conftest import call, deltacheck, home_of, python_of
 
 RELEASE = "deltalake@1.6.0"
-# DELETE now takes the rows for which its predicate is NULL.
+# A write of three rows or more now loses one. It is blunt, so that a few cases meet it on any seed.
 REGRESSION = """
-import deltalake
-right = deltalake.DeltaTable.delete
-deltalake.DeltaTable.delete = lambda table, predicate=None: right(table, predicate and f"({predicate}) IS NOT FALSE")
+import functools, deltalake
+right = deltalake.write_deltalake
+@functools.wraps(right)
+def wrong(table, rows, **options):
+    return right(table, rows[1:] if len(rows) > 2 else rows, **options)
+deltalake.write_deltalake = wrong
 """
 
 
@@ -29,13 +32,13 @@ def new_violations():
 
 def test_the_gate_starts_green_and_a_regression_turns_it_red():
     home_of(RELEASE)
-    Path("deltacheck.toml").write_text(f'engine = "{RELEASE}"\nseed = 1\ncases = 40\nknown = "known.toml"\n')
+    Path("deltacheck.toml").write_text(f'engine = "{RELEASE}"\nseed = 1\ncases = 5\nknown = "known.toml"\n')
     assert "The gate passes" in deltacheck("accept").stdout
     deltacheck("run")
 
     changed = environment_with_the_regression()
-    deltacheck("run", "--engine", f"deltalake@{changed}", status=1)
-    finding = next(each for each in new_violations() if each["title"] == "DELETE loses a row")
+    deltacheck("run", "--engine", f"deltalake@{changed}", "--shrink-time=20s", status=1)
+    finding = next(each for each in new_violations() if each["title"] == "INSERT loses a row")
     case = Path("deltacheck-out", finding["case"])
     deltacheck("export", case, "--as", "python", "--out", "bug.py")
     assert "AssertionError" in call(changed / "bin/python", "bug.py", status=1).stderr

@@ -21,6 +21,8 @@ def merged():
     deltacheck("run", "--engine=reference", "--seed=1", "--cases=5", "--out=runs/green", "--jobs=1")
     deltacheck("replay", CASES / "nan.sql", "--no-known", "--out=runs/new", status=1)
     report = json.loads(Path("runs/new/report.json").read_text())
+    report["findings"] = [each for each in report["findings"] if each["operation"] != "select"]
+    Path("runs/new/report.json").write_text(json.dumps(report))
     odd = {**report["findings"][0], "engine": HOSTILE, "title": HOSTILE, "detail": HOSTILE, "sql": HOSTILE}
     odd["links"] = ["javascript:alert(1)"]
     Path("odd.json").write_text(json.dumps({**report, "engine": HOSTILE, "findings": [odd]}))

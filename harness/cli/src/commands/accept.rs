@@ -3,6 +3,7 @@
 //! The generator steps around each entry, so every new one changes some of the gate's cases, and those may meet other
 //! bugs. The gate is therefore run until it adds nothing.
 
+use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
 use deltacheck_core::{Case, EngineInfo, Executor, Facts, Finding, Generator, Known, KnownFinding, Profile};
@@ -27,6 +28,8 @@ struct Acceptance<'a> {
     editor: Editor<'a>,
     passed: Passed,
     added: Vec<String>,
+    /// The ids of entries that an earlier round has replayed, and found to fail just as they say.
+    replayed: HashSet<String>,
 }
 
 pub fn accept(args: &AcceptArgs) -> Result<Status> {
@@ -38,6 +41,7 @@ pub fn accept(args: &AcceptArgs) -> Result<Status> {
         editor: Editor::open(&args.known)?,
         passed: Passed::default(),
         added: Vec::new(),
+        replayed: HashSet::new(),
     };
     interrupt::listen()?;
     if !args.known.exists() {
@@ -60,7 +64,7 @@ impl Acceptance<'_> {
     /// Copies them, and does not include them, so that the gate notices when one is fixed and if it then comes back.
     fn copy_shipped(&mut self) -> Result<()> {
         let mut known = inputs::known(&GateArgs::default(), &self.engines.tested.engine, self.args.engine.store)?;
-        run::replay_known(&mut self.engines.start(&known)?, &mut known, &mut Ledger::new())?;
+        run::replay_known(&mut self.engines.start(&known)?, &mut known, &mut Ledger::new(), &self.replayed)?;
         if interrupt::asked() {
             return Err(Error::not_done("interrupted"));
         }
@@ -71,14 +75,17 @@ impl Acceptance<'_> {
     }
 
     /// Returns the entries that apply, and what the gate and `cases` find with them.
-    fn run_gate(&self, cases: &[Case]) -> Result<(EngineInfo, Known, Ledger)> {
+    fn run_gate(&mut self, cases: &[Case]) -> Result<(EngineInfo, Known, Ledger)> {
         let args = self.args;
         let mut known = inputs::known(&self.gate, &self.engines.tested.engine, args.engine.store)?;
         let mut subject = self.engines.start(&known)?;
         let (engine, mut ledger) = (subject.worker.info.clone(), Ledger::new());
         let (budget, whole, jobs) = (Budget::Cases(args.cases), Shard { index: 0, count: 1 }, run::jobs(args.jobs));
         let mut progress = Progress::start(&engine, args.seed, budget, whole, jobs);
-        run::replay_known(&mut subject, &mut known, &mut ledger)?;
+        run::replay_known(&mut subject, &mut known, &mut ledger, &self.replayed)?;
+        if new_findings(&ledger).is_empty() {
+            self.replayed.extend(known.findings.iter().map(|entry| entry.id.clone()));
+        }
         for case in cases {
             let findings = subject.execute(case, true)?.findings(case, &known);
             for finding in findings.into_iter().filter(|finding| finding.known.is_none()) {

@@ -1,5 +1,6 @@
 //! `deltacheck run`.
 
+use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError};
@@ -30,7 +31,7 @@ pub fn run(args: &RunArgs) -> Result<Status> {
     let report = report.of_campaign(seed, args.profile, args.shard);
     report.write(&ledger)?;
     let mut progress = Progress::start(&engine, seed, budget, args.shard, jobs);
-    replay_known(&mut subject, &mut known, &mut ledger)?;
+    replay_known(&mut subject, &mut known, &mut ledger, &HashSet::new())?;
     drop(subject);
 
     let generator = Generator::new(engine, args.profile, known.clone());
@@ -63,10 +64,20 @@ pub(super) fn did_some_work(ledger: &Ledger) -> Result<()> {
 }
 
 /// An entry's own case alone decides whether its bug is still there. If it is gone, it is no longer stepped around.
-pub(super) fn replay_known(subject: &mut Subject, known: &mut Known, ledger: &mut Ledger) -> Result<()> {
+/// Those whose ids are `spared` stay without a replay.
+pub(super) fn replay_known(
+    subject: &mut Subject,
+    known: &mut Known,
+    ledger: &mut Ledger,
+    spared: &HashSet<String>,
+) -> Result<()> {
     subject.worker.keep_applicable(known);
     let listed = known.clone();
     for entry in std::mem::take(&mut known.findings) {
+        if spared.contains(&entry.id) {
+            known.findings.push(entry);
+            continue;
+        }
         let mut run = subject.worker.execute(&entry.case, false)?;
         let own = run.findings(&entry.case, &listed).into_iter().find(|finding| entry.shows_as(&finding.failure));
         let cannot_show = !subject.worker.can_show(&entry);
@@ -77,7 +88,10 @@ pub(super) fn replay_known(subject: &mut Subject, known: &mut Known, ledger: &mu
         run.failures.retain(|failure| !entry.shows_as(failure));
         subject.compare(&entry.case, &mut run)?;
         for finding in run.findings(&entry.case, &listed).into_iter().filter(|finding| finding.known.is_none()) {
-            ledger.add(ledger.sighting(campaign::shrink(finding, subject, &listed)?, 0));
+            // One regression can break the cases of many entries.
+            if !ledger.count_if_accounted_for(&ledger.sighting(finding.clone(), 0)) {
+                ledger.add(ledger.sighting(campaign::shrink(finding, subject, &listed)?, 0));
+            }
         }
         // A case that the engine cannot run does not show that the bug is gone.
         if stays {
