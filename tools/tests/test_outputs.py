@@ -71,7 +71,7 @@ def test_the_page_stands_alone_in_a_browser(merged):
         expect(page.locator("mark", has_text="DELETE FROM t WHERE x <= 5").first).to_be_visible()
         expect(page.locator("del", has_text="NaN").first).to_be_visible()
         expect(page.locator("#features tr", has_text="delete").first.locator(".broken")).to_have_count(2)
-        expect(page.locator("#readers tr")).to_have_count(4)
+        expect(page.locator("#readers td")).to_have_count(3)
         expect(page.locator("#time path")).to_have_count(3)
         page.locator("#rules summary", has_text="stats").click()
         expect(page.locator("#rules tr", has_text="stats.maximum-covers-nan")).to_contain_text("broken by delta-rs")

@@ -65,7 +65,7 @@ fn of_finding(finding: &FindingRecord) -> Test {
     let replay = more.replay.as_deref().unwrap_or_default();
     let text = format!("{}\n{}\n\n{}\n{replay}", more.sql, more.detail, finding.circumstances());
     Test {
-        class: more.engine.clone(),
+        class: finding.culprit().to_owned(),
         name: format!("{} ({})", finding.title, finding.fingerprint),
         end: Some((if more.fails { "failure" } else { "skipped" }, message, text)),
     }

@@ -52,7 +52,7 @@ fn in_full(finding: &FindingRecord) -> String {
 
 fn folded(label: &str, findings: &[&FindingRecord]) -> Option<String> {
     let row = |finding: &&FindingRecord| {
-        format!("| {} | {} | {} |\n", finding.severity, inline(&finding.title), inline(&finding.more.engine))
+        format!("| {} | {} | {} |\n", finding.severity, inline(&finding.title), inline(finding.culprit()))
     };
     let rows: String = findings.iter().map(row).collect();
     let table = format!("| severity | finding | engine |\n| --- | --- | --- |\n{rows}");

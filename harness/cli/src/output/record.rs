@@ -114,6 +114,11 @@ impl FindingRecord {
         self.more.sql.lines().skip_while(|line| line.starts_with("--")).collect::<Vec<_>>().join("\n")
     }
 
+    /// The engine whose call went wrong.
+    pub fn culprit(&self) -> &str {
+        self.more.reader.as_ref().unwrap_or(&self.more.engine)
+    }
+
     /// Where it was seen and how often, as one line.
     pub fn circumstances(&self) -> String {
         let blame = match self.blame {

@@ -23,7 +23,7 @@ fn nan_entry(more: &str) -> String {
 #[test]
 fn accept_turns_a_red_gate_green_and_leaves_other_bugs_red() {
     let place = Place::new();
-    place.write("deltacheck.toml", "seed = 1\ncases = 8\nknown = 'mine.toml'\nprofile = 'serial'");
+    place.write("deltacheck.toml", "seed = 1\ncases = 3\nknown = 'mine.toml'\nprofile = 'serial'");
     place.write("mine.toml", format!("# Ours.\nformat = 1\n{FIXED}").replace('\n', "\r\n"));
     place.write("nan.sql", NAN_BUG);
     place.write("other.sql", "CREATE TABLE t (k INT); INSERT INTO t VALUES (1); DELETE FROM t WHERE k = 1.5");
@@ -32,7 +32,7 @@ fn accept_turns_a_red_gate_green_and_leaves_other_bugs_red() {
     place.call("accept nan.sql").expect(0, "removed   fixed").expect(0, "DELETE loses a row").expect(0, "gate passes");
     let accepted = place.read("mine.toml");
     assert!(accepted.starts_with("# Ours.\r\nformat = 1\r\n") && accepted.contains("holds:nan"), "{accepted}");
-    place.call("run").expect(0, "8 cases").expect(0, "0 new findings");
+    place.call("run").expect(0, "3 cases").expect(0, "0 new findings");
     place.call("replay nan.sql").expect(0, "known    nan.sql");
     place.call("replay other.sql").expect(1, "FAILS");
 

@@ -30,7 +30,7 @@ fn finding(finding: &FindingRecord, is_open: bool) -> Markup {
             summary {
                 span class={ "tag " (finding.severity.to_string()) } { (finding.severity.to_string()) } " "
                 b { (printable(&finding.title)) } " "
-                span .quiet { @if finding.known { "known, " } @else { "new, " } (more.engine) }
+                span .quiet { @if finding.known { "known, " } @else { "new, " } (finding.culprit()) }
             }
             div .sides {
                 pre .sql { @for line in before { (line) "\n" } mark { (failing.join("\n")) } }

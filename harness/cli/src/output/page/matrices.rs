@@ -80,10 +80,9 @@ pub(super) fn readers(record: &Record) -> Markup {
     };
     html! {
         div .wide { table {
-            tr { th { "writer" } th { "itself" } @for reader in &readers { th { (reader) } } }
-            @for writer in engines(record) {
-                tr { th { (writer) } (own(writer)) @for reader in &readers { (other(writer, reader)) } }
-            }
+            tr { th { "reader" } @for writer in engines(record) { th { "written by " (writer) } } }
+            tr { th { "the writer itself" } @for writer in engines(record) { (own(writer)) } }
+            @for reader in &readers { tr { th { (reader) } @for writer in engines(record) { (other(writer, reader)) } } }
         } }
     }
 }
