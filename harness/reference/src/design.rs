@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 pub(crate) const CLUSTERING: &str = "delta.clustering";
 pub(crate) const CONSTRAINT: &str = "delta.constraints.";
 pub(crate) const MAPPING_MODE: &str = "delta.columnMapping.mode";
+pub(crate) const MAX_COLUMN_ID: &str = "delta.columnMapping.maxColumnId";
 pub(crate) const CHANGE_FEED: &str = "delta.enableChangeDataFeed";
 pub(crate) const VECTORS: &str = "delta.enableDeletionVectors";
 pub(crate) const ROW_TRACKING: &str = "delta.enableRowTracking";

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use deltacheck_log::TimeZone;
 use deltacheck_log::actions::Add;
 use deltacheck_log::formats::parse_partition_value;
-use deltacheck_model::{BinaryOp, Expr, FloatOrder, Value};
+use deltacheck_model::{BinaryOp, DataType, Expr, FloatOrder, Value};
 use serde_json::value::RawValue;
 
 use crate::design::Design;
@@ -68,7 +68,9 @@ impl Range {
         let stat = |kind: &str| field(field(add.statistics(), kind), stored);
         let bound = |kind: &str| {
             let text = stat(kind).map(|json| serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()));
-            parse(text.as_deref().filter(|text| *text != "null")).unwrap_or(Value::Null)
+            // The protocol gives the bounds of a BINARY no form.
+            parse(text.as_deref().filter(|text| *text != "null" && data_type != DataType::Binary))
+                .unwrap_or(Value::Null)
         };
         let nulls: Option<u64> = stat("nullCount").and_then(|json| json.parse().ok());
         Some(Self {

@@ -61,9 +61,9 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         self.co_writers_share = 0;
     }
 
-    /// Adds steps about how the table is stored, for an engine that lets the case say.
+    /// Adds steps about how the table is stored, for an engine that lets the case say and has the table to itself.
     fn store(&mut self, steps: fn(&mut Dice<'_, '_>) -> Vec<Step>) {
-        if self.swarm.allows(Capability::StorageChoices) {
+        if self.swarm.allows(Capability::StorageChoices) && self.generator.engine.co_writer.is_none() {
             _ = steps(&mut self.dice).into_iter().all(|step| self.offer(step, |outcomes| outcomes.refusal.is_none()));
         }
     }
@@ -72,11 +72,11 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         for _ in 0..2 * ATTEMPTS {
             let mut definition = definition(&mut self.dice, &self.swarm);
             let is_handed_over = self.co_writers_share == 100;
-            let co_writer = self.generator.engine.co_writer.as_ref().filter(|_| is_handed_over);
-            if co_writer.is_some_and(|engine| engine.capabilities.contains(&Capability::StorageChoices)) {
-                storage::choose_for_another(&mut self.dice, &mut definition);
-            } else if self.swarm.allows(Capability::StorageChoices) {
-                storage::choose(&mut self.dice, &mut definition);
+            let engine = &self.generator.engine;
+            let creator = engine.co_writer.as_deref().filter(|_| is_handed_over).unwrap_or(engine);
+            if creator.capabilities.contains(&Capability::StorageChoices) {
+                let choose = if engine.co_writer.is_some() { storage::choose_for_another } else { storage::choose };
+                choose(&mut self.dice, &mut definition);
             }
             let is_spoilt = self.dice.percent(self.swarm.invalid / 3);
             if is_spoilt {

@@ -71,9 +71,10 @@ pub(super) const ALL: &[Mutant] = &[
     }),
     mutant("mapping-max-id-stale", "`maxColumnId` stays as it was when a column is added", |it| {
         it.commit = |commit| {
-            const KEY: &str = "delta.columnMapping.maxColumnId";
-            if let Some(old) = commit.before.and_then(|before| before.design.property(KEY)) {
-                metadata(commit.actions, |it| it.configuration.iter_mut().for_each(|all| all.insert(KEY, Some(old))));
+            if let Some(old) = commit.before.and_then(|before| before.design.property(MAX_COLUMN_ID)) {
+                metadata(commit.actions, |it| {
+                    it.configuration.iter_mut().for_each(|all| all.insert(MAX_COLUMN_ID, Some(old)))
+                });
             }
         };
     }),

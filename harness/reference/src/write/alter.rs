@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::Transaction;
 use super::admission::{conditions, holds};
-use crate::design::{CONSTRAINT, MAPPING_MODE, TYPE_CHANGES, WIDENING};
+use crate::design::{CONSTRAINT, MAPPING_MODE, MAX_COLUMN_ID, TYPE_CHANGES, WIDENING};
 use crate::error::{Error, Result};
 use crate::seams::Guard;
 
@@ -51,6 +51,9 @@ impl Transaction<'_> {
                 dropped
                     .map(|_| "DROP CONSTRAINT")
                     .ok_or_else(|| Error::invalid(format!("there is no constraint `{name}`")))?
+            }
+            Alter::SetProperties(properties) if properties.contains_key(MAX_COLUMN_ID) => {
+                return Err(Error::invalid("only the engine sets the greatest column id"));
             }
             Alter::SetProperties(properties) => {
                 let old = self.design.property(MAPPING_MODE).unwrap_or("none");

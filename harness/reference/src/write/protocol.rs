@@ -24,7 +24,6 @@ const LEGACY: [(&str, i32); 7] = [
     ("columnMapping", 5),
     ("identityColumns", 6),
 ];
-const MAX_COLUMN_ID: &str = "delta.columnMapping.maxColumnId";
 
 fn is_variant(kind: &ColumnType) -> bool {
     *kind == ColumnType::Leaf(DataType::Variant)
