@@ -24,6 +24,9 @@ class Sail(SessionAdapter):
         self.spark.conf.set("spark.sql.session.timeZone", "UTC")
         return {"name": "sail", "version": pysail.__version__, "capabilities": CAPABILITIES}
 
+    def begin(self, request: Json) -> None:
+        self.run("DROP TABLE IF EXISTS t")
+
     def read(self, request: Json) -> None:
         self.scan(self.load(request), request)
 
@@ -36,6 +39,8 @@ class Sail(SessionAdapter):
         self._register(request, " ".join(words))
 
     def alter(self, request: Json, change: str) -> None:
+        # The catalog's copy of the schema does not follow writes by path, so it is made anew.
+        self.run("DROP TABLE IF EXISTS t")
         self._register(request, "USING delta")
         self.run(f"ALTER TABLE t {change}")
 
@@ -48,8 +53,7 @@ class Sail(SessionAdapter):
         return "invalid" if isinstance(error, (AnalysisException, IllegalArgumentException)) else "other"
 
     def _register(self, request: Json, definition: str) -> None:
-        """CREATE and ALTER take no path, only a name. The catalog's copy of a schema goes stale, so it is made anew."""
-        self.run("DROP TABLE IF EXISTS t")
+        """CREATE and ALTER take no path, only a name."""
         self.run(f"CREATE TABLE t {definition} LOCATION {sql.string(request['table'])}")
 
 

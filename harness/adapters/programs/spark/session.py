@@ -7,11 +7,14 @@ from typing import Any
 from pyspark.sql import SparkSession
 
 _JVM_FLAGS = [
+    # Flags that a JVM lacks on some system must not stop it.
+    "-XX:+IgnoreUnrecognizedVMOptions",
     "-XX:ReservedCodeCacheSize=512m",
     "-XX:+UseSerialGC",
     "-Xms2g",
     "-Xmn1g",
     "-XX:MetaspaceSize=512m",
+    "-XX:+UseTransparentHugePages",
     "-XX:-UsePerfData",
     "-Duser.timezone=UTC",
 ]
