@@ -62,17 +62,17 @@ class SessionAdapter(Adapter):
             frame = frame.where(sql.condition(request["filter"]))
         if request["columns"]:
             frame = frame.selectExpr(*map(sql.name, request["columns"]))
-        self.answer(request, frame)
-
-    def answer(self, request: Json, frame: Any) -> None:
         write_rows(request, frame.toArrow())
+
+    def writer(self, request: Json) -> Any:
+        return self.frame(request["rows"]).write.format("delta")
 
     def save(self, request: Json, mode: str, **options: str) -> None:
         if request["schema_mode"]:
             options[f"{request['schema_mode']}Schema"] = "true"
         if transaction := request["transaction"]:
             options.update(txnAppId=transaction["app_id"], txnVersion=str(transaction["version"]))
-        self.frame(request["rows"]).write.format("delta").mode(mode).options(**options).save(request["table"])
+        self.writer(request).mode(mode).options(**options).save(request["table"])
 
     def append(self, request: Json) -> None:
         self.save(request, "append")

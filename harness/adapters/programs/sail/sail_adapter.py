@@ -9,10 +9,12 @@ from deltacheck_adapter import Json, serve
 from deltacheck_adapter import spark_sql as sql
 from deltacheck_adapter.spark_session import SessionAdapter, table_properties
 
-CAPABILITIES = """
-    create append overwrite replace-where delete update merge merge-by-source time-travel filtered-read
-    repeated-assignment timestamp-ntz
-""".split()
+CAPABILITIES = [
+    "create", "append", "overwrite", "replace-where", "delete", "update", "merge", "merge-by-source", "time-travel",
+    "timestamp-travel", "filtered-read", "repeated-assignment", "timestamp-ntz", "nested-types", "schema-evolution",
+    "merge-schema-evolution", "set-properties", "column-mapping", "check-constraints", "generated-columns",
+    "default-columns", "identity-columns", "deletion-vectors", "in-commit-timestamps", "v2-checkpoints",
+]  # fmt: skip
 
 
 class Sail(SessionAdapter):

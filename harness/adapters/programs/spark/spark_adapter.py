@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import session
 from delta import DeltaTable
 from pyspark.errors import PySparkException
@@ -13,12 +15,20 @@ from pyspark.sql.types import StructField
 
 from deltacheck_adapter import Json, serve
 from deltacheck_adapter import spark_sql as sql
+from deltacheck_adapter.arrow import write_rows
 from deltacheck_adapter.spark_session import SessionAdapter, table_properties, timestamp
 
-CAPABILITIES = """
-    create append overwrite replace-where delete update merge merge-by-source optimize optimize-any-filter z-order
-    vacuum-full vacuum-lite checkpoint time-travel filtered-read repeated-assignment timestamp-ntz
-""".split()
+CAPABILITIES = [
+    "create", "append", "overwrite", "replace-where", "delete", "update", "merge", "merge-by-source", "optimize",
+    "optimize-any-filter", "z-order", "vacuum-full", "vacuum-lite", "checkpoint", "clean-log", "restore",
+    "time-travel", "timestamp-travel", "filtered-read", "change-data", "change-feed", "history", "stream",
+    "repeated-assignment", "transactions", "timestamp-ntz", "nested-types", "variant", "schema-evolution",
+    "merge-schema-evolution", "schema-replacement", "add-columns", "rename-column", "drop-column", "move-column",
+    "drop-not-null", "set-properties", "unset-properties", "type-widening", "column-mapping", "mapped-maintenance",
+    "check-constraints", "drop-constraint", "invariants", "generated-columns", "default-columns",
+    "identity-columns", "deletion-vectors", "row-tracking", "clustering", "in-commit-timestamps", "v2-checkpoints",
+    "clock", "foreign-files", "convert", "shallow-clone",
+]  # fmt: skip
 
 
 class Spark(SessionAdapter):
@@ -26,7 +36,7 @@ class Spark(SessionAdapter):
         self.spark = session.start(request["scratch"])
         self.logs = self.spark._jvm.org.apache.spark.sql.delta.DeltaLog
         version = self.spark._jvm.io.delta.package.VERSION()
-        return {"name": "spark", "version": version, "capabilities": CAPABILITIES}
+        return {"name": "spark", "version": version, "capabilities": CAPABILITIES, "costly_reads": True}
 
     def begin(self, request: Json) -> None:
         self.logs.clearCache()
@@ -39,7 +49,7 @@ class Spark(SessionAdapter):
         self.scan(frame, request)
         # No public call tells which version a read used.
         snapshot = frame._jdf.queryExecution().analyzed().collectLeaves().head().relation().location().getSnapshot()
-        metadata = json.loads(snapshot.metadata().json())["metaData"]
+        metadata = _metadata(snapshot)
         return {
             "version": snapshot.version(),
             "table_id": metadata["id"],
@@ -50,10 +60,22 @@ class Spark(SessionAdapter):
 
     def changes(self, request: Json) -> None:
         reader = self.spark.read.format("delta").option("readChangeFeed", "true")
-        reader = reader.option("startingVersion", request["from"])
-        if request["to"] is not None:
-            reader = reader.option("endingVersion", request["to"])
-        self.answer(request, reader.load(request["table"]))
+        for end, option in (("from", "starting"), ("to", "ending")):
+            if request[end] is not None:
+                reader = reader.option(f"{option}Version", request[end])
+            if request[f"{end}_time"] is not None:
+                reader = reader.option(f"{option}Timestamp", timestamp(request[f"{end}_time"]))
+        write_rows(request, reader.load(request["table"]).toArrow())
+
+    def stream(self, request: Json) -> None:
+        batches = []
+        source = self.spark.readStream.format("delta").load(request["table"])
+        sink = source.writeStream.foreachBatch(lambda batch, _: batches.append(batch.toArrow()))
+        sink.trigger(availableNow=True).option("checkpointLocation", request["checkpoint"]).start().awaitTermination()
+        if batches:
+            write_rows(request, pa.concat_tables(batches))
+        else:
+            Path(request["into"]).write_bytes(b"")
 
     def history(self, request: Json) -> Json:
         commits = self.spark.sql(f"DESCRIBE HISTORY {self.table(request)}")
@@ -70,6 +92,24 @@ class Spark(SessionAdapter):
         for key, value in table_properties(request).items():
             builder = builder.property(key, value)
         builder.execute()
+
+    def convert(self, request: Json) -> None:
+        columns = ", ".join(map(sql.column, request["partition_by"]))
+        self.run(
+            f"CONVERT TO DELTA parquet.{sql.name(request['table'])}"
+            + (f" PARTITIONED BY ({columns})" if columns else "")
+        )
+
+    def clone(self, request: Json) -> None:
+        self.run(f"CREATE TABLE delta.{sql.name(request['target'])} SHALLOW CLONE {self.table(request)}")
+
+    def writer(self, request: Json) -> Any:
+        writer = super().writer(request)
+        if request["schema_mode"] != "overwrite":
+            return writer
+        # A new schema has no partitions, unless they are named again.
+        _, snapshot = self._latest(request)
+        return writer.partitionBy(_metadata(snapshot)["partitionColumns"])
 
     def merge(self, request: Json) -> Json:
         transaction = request["transaction"]
@@ -139,6 +179,10 @@ class Spark(SessionAdapter):
         finally:
             for key in settings:
                 self.spark.conf.unset(f"spark.databricks.delta.{key}")
+
+
+def _metadata(snapshot: Any) -> Any:
+    return json.loads(snapshot.metadata().json())["metaData"]
 
 
 def _field(column: Json) -> Any:
