@@ -42,6 +42,7 @@ pub(super) fn words(
         ),
         (parts.versions.iter().any(|version| version.is_time()), "by-time"),
         (history.latest().is_some() && !history.is_logged(0), "log-expired"),
+        (history.latest().is_some_and(|latest| latest >= checkpoint_interval(definition)), "checkpoint-due"),
         (!definition.partition_by.is_empty(), "partitioned"),
         (before.is_some_and(|table| table.rows.is_empty()), "empty-table"),
         (
@@ -103,6 +104,10 @@ pub(super) fn words(
     let computed = parts.assigned().flat_map(|assignment| assignment.value.nodes());
     words.extend(computed.filter_map(operator).map(|name| format!("set:{name}")));
     words
+}
+
+fn checkpoint_interval(definition: &Definition) -> usize {
+    definition.property("delta.checkpointInterval").and_then(|text| text.parse().ok()).unwrap_or(10)
 }
 
 /// Whether a changed row was or is, as SQL compares them, a row of the other side. The model's UPDATE keeps their order.

@@ -15,7 +15,7 @@ const OF_A_STEP: &[&str] = &[
     "matched-update", "matched-delete", "not-matched-insert", "by-source-update", "by-source-delete",
     "clause-condition", "star", "rows-collide", "none-left", "constant-first", "on-clone", "no-table",
     "unknown-feature", "constrained", "wide", "large", "evolve", "replace-schema", "transaction", "new-schema",
-    "by-time", "log-expired", "keep",
+    "by-time", "log-expired", "keep", "checkpoint-due",
 ];
 #[rustfmt::skip]
 const OF_A_COLUMN: &[&str] = &[
