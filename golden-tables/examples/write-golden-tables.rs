@@ -10,6 +10,7 @@ use std::{env, fs};
 use deltacheck_adapters::{Adapter, Launch, Manifest};
 use deltacheck_core::{Case, Engine, Executor, Known, Runner, Severity};
 use deltacheck_delta_rs::{DeltaRs, Store};
+use url::Url;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -54,14 +55,14 @@ fn write(engine: &mut dyn Engine, path: &Path) -> Result<PathBuf> {
     if let Some(failure) = run.failures.iter().find(|failure| failure.signature.severity != Severity::Advisory) {
         return Err(format!("{}: {}\n{}", path.display(), failure.title, failure.detail).into());
     }
-    let table = PathBuf::from(engine.files().ok_or("the engine shows no files")?.root());
-    forget_location(&table)?;
+    let url = Url::parse(engine.files().ok_or("the engine shows no files")?.root())?;
+    let table = url.to_file_path().map_err(|()| "the table is in no folder")?;
+    forget_location(&table, &url)?;
     Ok(table)
 }
 
 /// delta-rs notes the table's URL in the first `commitInfo`, where it would name a folder of this machine.
-fn forget_location(table: &Path) -> Result<()> {
-    let url = url::Url::from_directory_path(table.canonicalize()?).map_err(|()| "the folder has no URL")?;
+fn forget_location(table: &Path, url: &Url) -> Result<()> {
     let first = table.join(format!("_delta_log/{:020}.json", 0));
     Ok(fs::write(&first, fs::read_to_string(&first)?.replace(url.as_str().trim_end_matches('/'), "file:///t"))?)
 }
