@@ -62,6 +62,9 @@ class SessionAdapter(Adapter):
             frame = frame.where(sql.condition(request["filter"]))
         if request["columns"]:
             frame = frame.selectExpr(*map(sql.name, request["columns"]))
+        self.answer(request, frame)
+
+    def answer(self, request: Json, frame: Any) -> None:
         write_rows(request, frame.toArrow())
 
     def writer(self, request: Json) -> Any:

@@ -1,13 +1,12 @@
 """Sail, as a Spark Connect server inside this process."""
 
 import pysail
-from pysail.spark import SparkConnectServer
-from pyspark.errors import AnalysisException, IllegalArgumentException, UnsupportedOperationException
-from pyspark.sql import SparkSession
-
 from deltacheck_adapter import Json, serve
 from deltacheck_adapter import spark_sql as sql
 from deltacheck_adapter.spark_session import SessionAdapter, table_properties
+from pysail.spark import SparkConnectServer
+from pyspark.errors import AnalysisException, IllegalArgumentException, UnsupportedOperationException
+from pyspark.sql import SparkSession
 
 CAPABILITIES = [
     "create", "append", "overwrite", "replace-where", "delete", "update", "merge", "merge-by-source", "time-travel",

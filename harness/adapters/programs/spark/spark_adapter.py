@@ -10,13 +10,12 @@ from typing import Any
 import pyarrow as pa
 import session
 from delta import DeltaTable
-from pyspark.errors import PySparkException
-from pyspark.sql.types import StructField
-
 from deltacheck_adapter import Json, serve
 from deltacheck_adapter import spark_sql as sql
 from deltacheck_adapter.arrow import write_rows
 from deltacheck_adapter.spark_session import SessionAdapter, table_properties, timestamp
+from pyspark.errors import PySparkException
+from pyspark.sql.types import StructField
 
 CAPABILITIES = [
     "create", "append", "overwrite", "replace-where", "delete", "update", "merge", "merge-by-source", "optimize",
@@ -65,17 +64,18 @@ class Spark(SessionAdapter):
                 reader = reader.option(f"{option}Version", request[end])
             if request[f"{end}_time"] is not None:
                 reader = reader.option(f"{option}Timestamp", timestamp(request[f"{end}_time"]))
-        write_rows(request, reader.load(request["table"]).toArrow())
+        self.answer(request, reader.load(request["table"]))
 
     def stream(self, request: Json) -> None:
-        batches = []
+        batches: list[Any] = []
         source = self.spark.readStream.format("delta").load(request["table"])
-        sink = source.writeStream.foreachBatch(lambda batch, _: batches.append(batch.toArrow()))
+        sink = source.writeStream.foreachBatch(lambda batch, _: batches.extend(batch._collect_as_arrow()))
         sink.trigger(availableNow=True).option("checkpointLocation", request["checkpoint"]).start().awaitTermination()
-        if batches:
-            write_rows(request, pa.concat_tables(batches))
-        else:
-            Path(request["into"]).write_bytes(b"")
+        _write_batches(request, batches)
+
+    def answer(self, request: Json, frame: Any) -> None:
+        # `toArrow` casts the batches, which fails on a NULL variant, or a NULL struct with a NOT NULL field.
+        _write_batches(request, frame._collect_as_arrow())
 
     def history(self, request: Json) -> Json:
         commits = self.spark.sql(f"DESCRIBE HISTORY {self.table(request)}")
@@ -179,6 +179,13 @@ class Spark(SessionAdapter):
         finally:
             for key in settings:
                 self.spark.conf.unset(f"spark.databricks.delta.{key}")
+
+
+def _write_batches(request: Json, batches: list[Any]) -> None:
+    if batches:
+        write_rows(request, pa.Table.from_batches(batches))
+    else:
+        Path(request["into"]).write_bytes(b"")
 
 
 def _metadata(snapshot: Any) -> Any:
