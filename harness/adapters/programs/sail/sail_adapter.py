@@ -12,7 +12,7 @@ CAPABILITIES = [
     "create", "append", "overwrite", "replace-where", "delete", "update", "merge", "merge-by-source", "time-travel",
     "timestamp-travel", "filtered-read", "repeated-assignment", "timestamp-ntz", "nested-types", "schema-evolution",
     "merge-schema-evolution", "set-properties", "column-mapping", "check-constraints", "generated-columns",
-    "default-columns", "identity-columns", "deletion-vectors", "in-commit-timestamps", "v2-checkpoints",
+    "default-columns", "deletion-vectors", "in-commit-timestamps", "v2-checkpoints",
 ]  # fmt: skip
 
 

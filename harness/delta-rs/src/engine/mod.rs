@@ -210,6 +210,8 @@ fn classify(error: DeltaTableError) -> EngineError {
         DeltaTableError::Transaction { source: TransactionError::UnsupportedTableFeatures(_) } => {
             ErrorClass::Unsupported
         }
+        // A scan wraps that error in others.
+        _ if message.contains("Unsupported table features required") => ErrorClass::Unsupported,
         // Errors of the file system arrive as text, from deep inside other errors.
         _ if ["No space left on device", "Too many open files"].iter().any(|cause| message.contains(cause)) => {
             ErrorClass::Environment

@@ -146,6 +146,42 @@ def test_idle_insert_clause(t):
     t.fails("MERGE INTO @ t USING (SELECT 0 a) s ON true WHEN NOT MATCHED THEN INSERT (a) VALUES (0)", "NOT NULL")
 
 
+def test_empty_batch_does_not_evolve(t):
+    t.create("a INT")
+    t.write("1 a, 2 b LIMIT 0", "overwrite", mergeSchema="true")
+    assert t.spark.read.format("delta").load(str(t.path)).columns == ["a"]
+
+
+def test_merge_capital_letter(t):
+    t.create("Key INT, b BIGINT GENERATED ALWAYS AS (CAST(0 AS BIGINT))")
+    t.fails("MERGE INTO @ t USING (SELECT 1 k) s ON false WHEN MATCHED THEN DELETE", "No field named key")
+
+
+def test_struct_not_null_cast(t):
+    t.create("a STRUCT<b: STRUCT<c: INT> NOT NULL>")
+    frame = t.spark.createDataFrame([(((0,),),)], "a STRUCT<b: STRUCT<c: INT>>")
+    with pytest.raises(Exception, match="Unsupported CAST"):
+        frame.write.format("delta").mode("append").save(str(t.path))
+
+
+def test_replace_where_struct(t):
+    t.create("k INT, a STRUCT<b: STRING>")
+    frame = t.spark.createDataFrame([(1, ("x",))], "k INT, a STRUCT<b: STRING>")
+    with pytest.raises(Exception, match="same data type"):
+        frame.write.format("delta").mode("overwrite").option("replaceWhere", "k = 1").save(str(t.path))
+
+
+def test_struct_null_count(t):
+    t.create("a STRUCT<b: INT, c: INT>")
+    t.fails("DELETE FROM @ WHERE a IS NOT NULL", "Cannot infer common argument type")
+
+
+def test_generated_from_odd_field(t):
+    t.create("a STRUCT<`x-y`: INT>, b INT GENERATED ALWAYS AS (a.`x-y`)")
+    with pytest.raises(Exception, match="cannot resolve attribute"):
+        t.write("NAMED_STRUCT('x-y', 1) a")
+
+
 def test_text_bounds_widened(t):
     t.create("a STRING", f"('{'é' * 33}')")
     statistics = t.statistics()
