@@ -161,7 +161,7 @@ class Spark(SessionAdapter):
 
     def describe(self, error: BaseException) -> str:
         """The error and its causes, without the stack and the plan."""
-        first, *rest = super().describe(error).splitlines()
+        first, *rest = f"{type(error).__name__}: {str(error).strip()}".splitlines()
         causes = [line for line in rest if line.startswith((": ", "Caused by: "))]
         return "\n".join(line[:500] for line in dict.fromkeys([first, *causes]))
 

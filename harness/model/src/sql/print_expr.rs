@@ -135,6 +135,10 @@ impl fmt::Display for Value {
             Self::Null => f.write_str("NULL"),
             Self::Boolean(truth) => write!(f, "{truth}"),
             Self::Int(number) => write!(f, "{number}"),
+            // Its shortest spelling lies just above it, and Spark refuses that as out of range.
+            Self::Float(number) if number.abs() == f32::MAX => {
+                write!(f, "{}E38F", 3.402_823_4_f64.copysign(f64::from(*number)))
+            }
             Self::Float(number) => write_floating(f, &format!("{number:?}"), "FLOAT", 'F'),
             Self::Double(number) => write_floating(f, &format!("{number:?}"), "DOUBLE", 'D'),
             Self::Decimal(number) if number.scale == 0 && i64::try_from(number.unscaled).is_ok() => {

@@ -147,8 +147,9 @@ def test_idle_insert_clause(t):
 
 
 def test_empty_batch_does_not_evolve(t):
-    t.create("a INT")
-    t.write("1 a, 2 b LIMIT 0", "overwrite", mergeSchema="true")
+    t.create("a INT NOT NULL")
+    frame = t.spark.createDataFrame([], "a INT, b INT")
+    frame.write.format("delta").mode("overwrite").option("mergeSchema", "true").save(str(t.path))
     assert t.spark.read.format("delta").load(str(t.path)).columns == ["a"]
 
 
@@ -158,8 +159,8 @@ def test_merge_capital_letter(t):
 
 
 def test_struct_not_null_cast(t):
-    t.create("a STRUCT<b: STRUCT<c: INT> NOT NULL>")
-    frame = t.spark.createDataFrame([(((0,),),)], "a STRUCT<b: STRUCT<c: INT>>")
+    t.create("a STRUCT<b: INT NOT NULL> NOT NULL")
+    frame = t.spark.createDataFrame([((0,),)], "a STRUCT<b: INT>")
     with pytest.raises(Exception, match="Unsupported CAST"):
         frame.write.format("delta").mode("append").save(str(t.path))
 
