@@ -90,7 +90,7 @@ pub enum Command {
 pub struct RunArgs {
     #[command(flatten)]
     pub engine: EngineArgs,
-    /// The kind of cases: default, serial, writers, expressions, schemas, history, large, long or mixed
+    /// The kind of cases: default, serial, schemas, history, writers, expressions, large, long or mixed
     #[arg(long, value_name = "P", default_value_t)]
     pub profile: Profile,
     /// The same seed gives the same cases [default: a fresh one]

@@ -254,7 +254,7 @@ fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Optio
             }
         };
     let mut written = Written { step, operation, start, expectation, reply, after, own_read, report, turnover, listed };
-    checks::adopt_identities(trial, &mut written)?;
+    checks::adopt_choices(trial, &mut written)?;
 
     checks::OF_THE_WRITE.iter().try_for_each(|check| check.check(trial, &written))?;
     if trial.accept(&written) {

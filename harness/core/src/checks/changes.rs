@@ -6,7 +6,7 @@ use super::outcome::{wrongly_accepted, wrongly_refused};
 use super::read::Verdict;
 use super::rows::{Seen, rows_of};
 use super::{Check, Stop, Trial, Written};
-use crate::failure::{Blame, Failure};
+use crate::failure::{Blame, Failure, Severity};
 
 const CHECK: &str = "change-feed";
 const KEYWORD: &str = "read of the change feed";
@@ -41,12 +41,30 @@ pub(crate) fn judge_changes(trial: &mut Trial<'_>, range: &ChangeRange) -> Resul
         Err(error) => wrongly_refused(KEYWORD, &outcomes, error),
         Ok(rows) => wrongly_accepted("A read of the change feed", &outcomes).or_else(|| {
             match rows_of(CHECK, &rows.without("_commit_timestamp"), &names) {
-                Ok(rows) => compare(&feed, &rows),
+                Ok(rows) => {
+                    compare(&feed, &rows).map(|failure| starts_late(trial, range, &feed, &rows).unwrap_or(failure))
+                }
                 Err(failure) => Some(*failure),
             }
         }),
     };
     Ok(Verdict { refused: reply.is_err(), failure: failure.map(|failure| failure.blame(blame(trial, &feed))) })
+}
+
+/// Spark takes a time from before the oldest commit in the log for that commit, and says nothing of what is gone.
+fn starts_late(trial: &Trial<'_>, range: &ChangeRange, feed: &Feed, rows: &[Row]) -> Option<Failure> {
+    let is_gone = |version: &FeedVersion| {
+        let may_be_cleaned = trial.history.numbered(version.number).is_some_and(|own| !trial.history.is_logged(own));
+        range.from.is_time()
+            && may_be_cleaned
+            && !rows.iter().any(|row| row[0] == Value::Int(version.number.cast_signed()))
+    };
+    let rest = Feed {
+        versions: feed.versions.iter().skip_while(|version| is_gone(version)).cloned().collect(),
+        ..feed.clone()
+    };
+    let title = format!("{BY} since a time leaves out the commits that were cleaned from the log, without an error");
+    compare(&rest, rows).is_none().then(|| Failure::new(CHECK, "starts-late", title).severity(Severity::Advisory))
 }
 
 /// Each of `rows` starts with its version and its type of change.

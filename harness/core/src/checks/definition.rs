@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deltacheck_model::{Definition, Field};
+use deltacheck_model::{Definition, Field, Schema};
 
 const CONSTRAINT: &str = "delta.constraints.";
-pub(super) const COLUMN_ORDER: &str = "column-order";
 
 /// The first part in which they differ, of those that any engine can report. `before` tells which of Delta's own
 /// properties the case has set, since an engine may record others.
@@ -15,8 +14,7 @@ pub(super) fn difference(expected: &Definition, before: &Definition, got: &Defin
     };
     let is_kept = |(key, value): (&String, &String)| got.properties.get(key) == Some(value);
     let parts = [
-        ("schema", got.schema == expected.schema || by_name(&got.schema.fields) == by_name(&expected.schema.fields)),
-        (COLUMN_ORDER, got.schema == expected.schema),
+        ("schema", got.schema == expected.schema),
         ("partitioning", got.partition_by == expected.partition_by),
         ("properties", !got.properties.keys().any(is_stray) && expected.properties.iter().all(is_kept)),
         ("constraints", constraints(got) == constraints(expected)),
@@ -36,8 +34,16 @@ pub(super) fn difference_in_files(expected: &Definition, got: &Definition) -> Op
     parts.into_iter().find(|(_, is_same)| !is_same).map(|(part, _)| part)
 }
 
-fn by_name(fields: &[Field]) -> BTreeMap<&String, Vec<&Field>> {
-    fields.iter().map(|field| (&field.name, fields.iter().filter(|each| each.name == field.name).collect())).collect()
+/// How two schemas differ, if that is only in the order of their columns or in what may be NULL.
+pub(super) fn choice_in(expected: &Schema, got: &Schema) -> Option<&'static str> {
+    let has_all = |is_alike: &dyn Fn(&Field, &Field) -> bool| {
+        let has = |field: &Field| got.fields.iter().any(|other| other.name == field.name && is_alike(field, other));
+        got.fields.len() == expected.fields.len() && expected.fields.iter().all(has)
+    };
+    if got == expected || !has_all(&|one, other| one.data_type.loosened() == other.data_type.loosened()) {
+        return None;
+    }
+    Some(if has_all(&Field::eq) { "column-order" } else { "nullability" })
 }
 
 /// Their names. The log holds each as a property, in the writer's own SQL.

@@ -32,7 +32,7 @@ pub(crate) use clones::{make_clone, step_on_clone};
 pub(crate) use files::{Audit, Files};
 pub use given_table::{TableRead, TableVerdict};
 pub(crate) use readers::Reader;
-pub(crate) use snapshot::adopt_identities;
+pub(crate) use snapshot::adopt_choices;
 pub(crate) use trial::{Stop, Trial, Written};
 pub(crate) use unreadable::{meets_unreadable, step_on_unreadable};
 pub(crate) use untouched::must_list;

@@ -18,7 +18,10 @@ impl Check for Retention {
         let (Some(files), Some(latest), true) = (&trial.files, history.latest(), may_delete) else { return Ok(()) };
         for version in (0..=latest).filter(|version| history.is_retained(*version)).take(MOST_VERSIONS) {
             let number = history.number(version);
-            let has_feed = history.has_changes(version) && history.table(version).definition.has_change_feed();
+            let (table, before) =
+                (&history.table(version).definition, &history.table(version.saturating_sub(1)).definition);
+            // The files that a version removed may not fit its own schema.
+            let has_feed = history.has_changes(version) && table.has_change_feed() && table.schema == before.schema;
             let (rule, lost) = match files.rows_at(number) {
                 Err(error) => ("version-lost", Some(error)),
                 Ok(_) => ("changes-lost", has_feed.then(|| files.changes_at(number).err()).flatten()),

@@ -2,7 +2,7 @@
 
 use deltacheck_model::{Definition, SchemaMode};
 
-use super::definition::{COLUMN_ORDER, describe, difference, difference_in_files};
+use super::definition::{choice_in, describe, difference, difference_in_files};
 use super::rows::{Seen, in_order, rows_of};
 use super::{Check, Stop, Trial, Written};
 use crate::engine::Reading;
@@ -37,10 +37,9 @@ fn compare(trial: &Trial<'_>, written: &Written<'_>) -> Option<Failure> {
     };
     let part = difference(definition, before.map_or(definition, |before| &before.definition), &after.definition)
         .or_else(|| trial.files.as_ref().and_then(|_| difference_in_files(definition, &after.definition)));
-    // Only Spark says where evolution puts a column.
-    let evolves = written.operation.rows().is_some_and(|rows| rows.options.schema_mode == Some(SchemaMode::Merge));
-    let severity = if evolves && part == Some(COLUMN_ORDER) { Severity::Divergence } else { Severity::Violation };
-    let failure = part.map(|part| wrong_definition(part, definition, after, &keyword).severity(severity));
+    let choice = choice_in(&definition.schema, &after.definition.schema).filter(|_| evolves(written));
+    let severity = if choice.is_some() { Severity::Divergence } else { Severity::Violation };
+    let failure = choice.or(part).map(|part| wrong_definition(part, definition, after, &keyword).severity(severity));
     let failure = failure.or_else(|| compare_identity(trial, after, &keyword));
     if failure.is_some() || written.reply.is_err() {
         return failure;
@@ -73,8 +72,27 @@ pub(super) fn wrong_definition(part: &str, expected: &Definition, after: &Readin
     differs(part, title, describe(expected), describe(&after.definition))
 }
 
-/// Lets the expectation follow the values that the engine drew for an identity column.
-pub(crate) fn adopt_identities(trial: &Trial<'_>, written: &mut Written<'_>) -> Result<(), Stop> {
+/// Lets the expectation follow the engine where it has a choice.
+pub(crate) fn adopt_choices(trial: &mut Trial<'_>, written: &mut Written<'_>) -> Result<(), Stop> {
+    if let (Ok(_), Some(Ok(after)), true) =
+        (&written.reply, &written.after, evolves(written) && !trial.is_stale(written))
+    {
+        let expected = &written.expectation.outcomes.effect.definition;
+        if let Some(part) = choice_in(&expected.schema, &after.definition.schema) {
+            let failure = wrong_definition(part, expected, after, &written.keyword());
+            trial.report(failure.severity(Severity::Divergence).blame(trial.blame_files()));
+            written.expectation.outcomes.adopt_schema(&after.definition.schema);
+        }
+    }
+    adopt_identities(trial, written)
+}
+
+/// Only Spark says where evolution puts a column, and that it keeps NOT NULL.
+fn evolves(written: &Written<'_>) -> bool {
+    written.operation.rows().is_some_and(|rows| rows.options.schema_mode == Some(SchemaMode::Merge))
+}
+
+fn adopt_identities(trial: &Trial<'_>, written: &mut Written<'_>) -> Result<(), Stop> {
     let outcomes = &mut written.expectation.outcomes;
     let (Ok(_), Some(Ok(after)), false) = (&written.reply, &written.after, outcomes.effect.drawn.is_empty()) else {
         return Ok(());

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use deltacheck_model::sql::{Dialect, Spark};
 use deltacheck_model::{
-    Action, Alter, Batch, DataType, Definition, Expr, Field, Operation, Parts, Step, Table, Value, same_name,
+    Action, Alter, Batch, ColumnRule, DataType, Definition, Expr, Field, Operation, Parts, Step, Table, Value,
+    same_name,
 };
 
 use super::step::operator;
@@ -117,6 +118,11 @@ fn declared(field: &Field, definition: &Definition) -> Words {
         (definition.is_partitioned_by(&field.name), "partition"),
         (definition.is_clustered_by(&field.name), "clustering"),
         (definition.depends_on(&field.name), "checked"),
+        (
+            definition.rules.values().any(|rule| matches!(rule, ColumnRule::Generated(expr) if mentions(expr, field))),
+            "generates",
+        ),
+        (inner.iter().any(|each| matches!(each, DataType::Decimal { precision: 19.., .. })), "wide-decimal"),
         (!field.nullable, "not-null"),
         (field.data_type != field.data_type.loosened(), "field-not-null"),
         (is_any(&|name| name.chars().any(char::is_uppercase)), "name:upper"),
@@ -136,10 +142,26 @@ fn mentions(expr: &Expr, field: &Field) -> bool {
     expr.columns().any(|column| same_name(&column.name, &field.name))
 }
 
+/// The type of the column, or of a field in it, if `path` is just that.
+fn type_within<'a>(path: &Expr, field: &'a Field) -> Option<&'a DataType> {
+    match path {
+        Expr::Column(_) => Some(&field.data_type),
+        Expr::Field(parent, name) => match type_within(parent, field)? {
+            DataType::Struct(fields) => Some(&fields.iter().find(|each| same_name(&each.name, name))?.data_type),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
 /// The operators above the column in a predicate, and the literals that they take.
 fn filtering(predicate: &Expr, field: &Field, words: &mut Words) {
     for node in predicate.nodes().into_iter().filter(|node| mentions(node, field)) {
         words.extend(operator(node).map(|name| format!("under:{name}")));
+        if matches!(node, Expr::IsNull { operand, .. } if type_within(operand, field).is_some_and(|own| !own.is_primitive()))
+        {
+            words.insert("nested-is-null".to_owned());
+        }
         for literal in node.operands().into_iter().filter_map(|operand| operand.constant().ok()) {
             words.extend(value::kinds(&literal).into_iter().map(|kind| format!("against:{kind}")));
             let is_alike = |own: &DataType| {

@@ -10,7 +10,7 @@ pub(crate) mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deltacheck_model::{Action, FloatOrder, History, Outcomes, Step, Unjudged};
+use deltacheck_model::{Action, Batch, Definition, FloatOrder, History, Outcomes, Step, Unjudged};
 use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
@@ -83,6 +83,9 @@ impl Chronicle {
             &definition.schema,
             batch.as_ref().map(|batch| &batch.schema),
         ));
+        words.extend(
+            batch.iter().filter(|batch| spans_partitions(batch, definition)).map(|_| "many-partitions".to_owned()),
+        );
         words.extend(self.earlier.iter().cloned());
         let opened = step.writer.as_ref().and_then(|writer| self.opened.get(writer));
         let rivals = opened.into_iter().flat_map(|opened| &self.writes[*opened..]).filter(|(_, by)| *by != step.writer);
@@ -115,4 +118,9 @@ impl Chronicle {
         self.earlier.extend(options.chain([step.action.name()]).map(|word| format!("after:{word}")));
         self.earlier.extend(words.iter().filter_map(|word| Some(format!("had:{}", word.strip_prefix("property:")?))));
     }
+}
+
+fn spans_partitions(batch: &Batch, table: &Definition) -> bool {
+    let mut places = table.partition_by.iter().filter_map(|name| batch.schema.index_of(name));
+    places.any(|place| batch.rows.iter().any(|row| row[place] != batch.rows[0][place]))
 }

@@ -27,6 +27,7 @@ pub(super) fn words(
         (history.latest().is_none() && history.current().is_some(), "no-table"),
         (before.is_some_and(|table| table.marks.unknown_feature), "unknown-feature"),
         (!definition.constraints.is_empty(), "constrained"),
+        (definition.rules.values().any(|rule| rule.name() == "generated"), "has-generated"),
         (definition.schema.all_fields().count() > 32, "wide"),
         (
             parts.values.map_or(0, |values| values.count()).max(before.map_or(0, |table| table.rows.len())) > 1000,
@@ -122,7 +123,7 @@ fn has_constant_first(node: &Expr) -> bool {
     matches!(node, Expr::Binary(left, op, _) if BinaryOp::COMPARISONS.contains(op) && left.columns().next().is_none())
 }
 
-fn clause_flags(clause: &Clause) -> [(bool, &'static str); 3] {
+fn clause_flags(clause: &Clause) -> [(bool, &'static str); 4] {
     let kind = match (clause.when, clause.then == Then::Delete) {
         (When::Matched, false) => "matched-update",
         (When::Matched, true) => "matched-delete",
@@ -130,7 +131,13 @@ fn clause_flags(clause: &Clause) -> [(bool, &'static str); 3] {
         (When::NotMatchedBySource, false) => "by-source-update",
         (When::NotMatchedBySource, true) => "by-source-delete",
     };
-    [(true, kind), (clause.condition.is_some(), "clause-condition"), (clause.then == Then::SetAll, "star")]
+    let lists_columns = clause.when == When::NotMatched && clause.then != Then::SetAll;
+    [
+        (true, kind),
+        (lists_columns, "insert-list"),
+        (clause.condition.is_some(), "clause-condition"),
+        (clause.then == Then::SetAll, "star"),
+    ]
 }
 
 /// The word for a node, unless it is a column or a plain literal.

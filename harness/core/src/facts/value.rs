@@ -7,6 +7,8 @@ use deltacheck_model::calendar::MICROS_PER_DAY;
 const DOUBLE_DIGITS: u32 = 15;
 /// The shortest prefix to which engines cut statistics.
 const STATISTICS_PREFIX: usize = 32;
+/// 5 to 14 October 1582, the days that the change of calendar skipped.
+const CALENDAR_GAP: std::ops::RangeInclusive<i64> = -141_437..=-141_428;
 
 /// A value that is not NULL is also of the kind `value`. A nested one is of the kinds of its parts too.
 pub(super) fn kinds(value: &Value) -> Vec<&'static str> {
@@ -75,6 +77,7 @@ fn time(micros: i64) -> Vec<(bool, &'static str)> {
     vec![
         (micros < 0, "before-1970"),
         (micros.checked_mul(1000).is_none(), "beyond-nanoseconds"),
+        (CALENDAR_GAP.contains(&micros.div_euclid(MICROS_PER_DAY)), "calendar-gap"),
         (micros % 1000 != 0, "sub-millisecond"),
     ]
 }

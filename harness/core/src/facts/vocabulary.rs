@@ -15,13 +15,14 @@ const OF_A_STEP: &[&str] = &[
     "matched-update", "matched-delete", "not-matched-insert", "by-source-update", "by-source-delete",
     "clause-condition", "star", "rows-collide", "none-left", "constant-first", "on-clone", "no-table",
     "unknown-feature", "constrained", "wide", "large", "evolve", "replace-schema", "transaction", "new-schema",
-    "by-time", "log-expired", "keep", "checkpoint-due",
+    "by-time", "log-expired", "keep", "has-generated", "insert-list", "checkpoint-due", "many-partitions",
 ];
 #[rustfmt::skip]
 const OF_A_COLUMN: &[&str] = &[
     "partition", "clustering", "checked", "not-null", "field-not-null", "name:upper", "name:odd", "name:special",
     "name:dot", "name:quote", "name:path", "rule:generated", "rule:default", "rule:invariant", "rule:identity", "added",
     "renamed", "retyped", "filtered", "filtered-twice", "joined", "assigned", "computed", "listed", "left-out",
+    "generates", "wide-decimal", "nested-is-null",
 ];
 #[rustfmt::skip]
 const OPERATORS: &[&str] = &[
@@ -32,7 +33,7 @@ const OPERATORS: &[&str] = &[
 const KINDS_OF_VALUE: &[&str] = &[
     "value", "null", "negative", "limit", "many-digits", "nan", "infinity", "zero", "negative-zero", "extreme", "empty",
     "long", "non-ascii", "space", "quote", "control", "punctuation", "null-word", "before-1970", "beyond-nanoseconds",
-    "sub-millisecond", "other-type", "null-part", "no-items", "tiny",
+    "sub-millisecond", "other-type", "null-part", "no-items", "tiny", "calendar-gap",
 ];
 #[rustfmt::skip]
 const TYPES: &[&str] = &[

@@ -29,7 +29,7 @@ const PROPERTIES: [(&str, &[&str]); 14] = [
     ("delta.setTransactionRetentionDuration", &["interval 1 days"]),
     ("delta.autoOptimize.autoCompact", &["true"]),
     ("delta.enableExpiredLogCleanup", &["false", "true"]),
-    ("owner", &["data team", "", "é \"x\""]),
+    ("team", &["data team", "", "é \"x\""]),
 ];
 
 const FEATURES: [(Capability, &str, &[&str]); 6] = [

@@ -20,7 +20,7 @@ fn each_fault_is_caught_by_its_check() {
         (RefusesUpdate, "UPDATE t SET k = 1", "violation outcome fails"),
         (IgnoresNotNull, "UPDATE t SET k = NULL", "violation outcome not-null"),
         (AcceptsWhatSparkRefuses, "OPTIMIZE t ZORDER BY (p)", "divergence outcome z-order-partition-column"),
-        (RefusesMissingColumns, "INSERT INTO t (k) VALUES (5)", "divergence outcome column-left-out"),
+        (RefusesMissingColumns, "INSERT INTO t (k, p) VALUES (5, 'a')", "divergence outcome column-left-out"),
         (HidesExpressionErrors, "UPDATE t SET x = k / 0", "divergence outcome division-by-zero"),
         (FailsAfterCommit, "DELETE FROM t", "violation snapshot changed-by-error"),
         (ChangesWithoutVersion, "DELETE FROM t", "violation snapshot version"),

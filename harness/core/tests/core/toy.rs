@@ -118,6 +118,8 @@ impl Toy {
     fn apply(&mut self, before: Table, operation: &Operation) -> Result<Table, EngineError> {
         let mut lax = before.clone();
         match self.fault {
+            Some(Fault::IgnoresNotNull) if operation.rows().is_some_and(|rows| rows.options.schema_mode.is_some()) => {}
+            Some(Fault::IgnoresNotNull) if matches!(operation, Operation::Alter(_) | Operation::Restore(_)) => {}
             Some(Fault::IgnoresNotNull) => {
                 lax.definition.schema.fields.iter_mut().for_each(|field| field.nullable = true)
             }
@@ -127,7 +129,7 @@ impl Toy {
         }
         let outcomes = self.outcomes(&lax, operation)?;
         let mut table = outcomes.effect.table(self.choose(&outcomes)?);
-        if self.has(Fault::IgnoresNotNull) {
+        if lax.definition != before.definition {
             table.definition = before.definition;
         }
         let changes = outcomes.effect.changes;

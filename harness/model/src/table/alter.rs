@@ -148,8 +148,13 @@ impl Attempt<'_> {
             self.require(&bound.plan, row, "constraint", name);
         }
         *check = bound.expr;
-        if self.effect.definition.constraints.insert(name.to_owned(), check.clone()).is_some() {
-            self.refuse(Force::Must, "constraint-exists", format!("the table has a constraint {name} already"));
+        if let Some(old) = self.effect.definition.constraints.insert(name.to_owned(), check.clone()) {
+            // To add the same one again loses nothing.
+            self.refuse(
+                if old == *check { Force::Spark } else { Force::Must },
+                "constraint-exists",
+                format!("the table has a constraint {name} already"),
+            );
         }
         Ok(())
     }

@@ -16,6 +16,8 @@ pub(super) struct Attempt<'a> {
     pub table: &'a Table,
     pub evaluator: Evaluator,
     pub rules: Rc<Rules>,
+    /// The step asks the schema to follow its rows.
+    pub evolves: bool,
     /// What the step has done so far.
     pub effect: Effect,
     /// The strongest reason so far.
@@ -29,7 +31,7 @@ pub(super) fn judge<Request>(
 ) -> Result<Expectation<Request>, Unjudged> {
     let attempt = |widened: bool| {
         let (evaluator, effect) = (Evaluator::new(order, widened), Effect::none(table));
-        let mut attempt = Attempt { table, evaluator, rules: Rc::default(), effect, refusal: None };
+        let mut attempt = Attempt { table, evaluator, rules: Rc::default(), evolves: false, effect, refusal: None };
         let (request, rows) = work(&mut attempt)?;
         if let Some(cause) = attempt.evaluator.unspecified.take() {
             return Err(Unjudged::Unspecified(cause));

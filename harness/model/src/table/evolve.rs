@@ -1,14 +1,28 @@
 //! Schema evolution: the table that a write finds once it has made room for its columns.
 
 use super::Table;
-use super::outcome::Unjudged;
+use super::outcome::{Outcomes, Unjudged};
 use crate::expr::{Expr, Side};
-use crate::nested::{Misfit, merge_fields, misfits, rearranged};
+use crate::nested::{Misfit, merge_fields, misfits, rearranged, reshape_row};
 use crate::operation::{Batch, Clause, Operation, SchemaMode, Then};
 use crate::types::{Field, Schema};
 
 fn unspecified<T>(cause: &str) -> Result<T, Unjudged> {
     Err(Unjudged::Unspecified(format!("engines differ on {cause}")))
+}
+
+impl Outcomes {
+    /// Follows an engine that has the same columns as `schema` declares them.
+    pub fn adopt_schema(&mut self, schema: &Schema) {
+        let own = std::mem::replace(&mut self.effect.definition.schema, schema.clone());
+        let changes = &mut self.effect.changes;
+        let images = changes.updated.iter_mut().flat_map(|(old, new)| [old, new]);
+        for row in
+            self.results.iter_mut().flatten().chain(&mut changes.inserted).chain(&mut changes.deleted).chain(images)
+        {
+            *row = reshape_row(row, &own.fields, &schema.fields, &mut |value, _| value.clone());
+        }
+    }
 }
 
 impl Table {

@@ -68,6 +68,15 @@ impl Attempt<'_> {
 
     fn rule(&mut self, clause: &Clause, source: &Batch) -> Result<(Clause, Rule), Unjudged> {
         let (scope, inserts) = (self.scope(clause.when, &source.schema), clause.when == When::NotMatched);
+        let set = if let Then::Set(assignments) = &clause.then { &assignments[..] } else { &[] };
+        let mut read = clause.condition.iter().chain(set.iter().map(|each| &each.value)).flat_map(Expr::columns);
+        // An engine that takes it finds the source all NULL.
+        let scope = if scope.source.is_none() && read.any(|column| column.side == Some(Side::Source)) {
+            self.refuse(Force::Spark, "source-in-by-source", "a BY SOURCE clause reads the source");
+            self.scope(When::Matched, &source.schema)
+        } else {
+            scope
+        };
         let (condition, plan) = self.filter(scope, clause.condition.as_ref())?;
         let (then, setters) = match &clause.then {
             Then::Delete => (Then::Delete, None),

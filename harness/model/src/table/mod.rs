@@ -53,6 +53,7 @@ impl Table {
         let evolved = self.evolved(operation)?;
         let mut expectation = attempt::judge(evolved.as_ref().unwrap_or(self), order, |attempt| {
             if evolved.is_some() {
+                attempt.evolves = true;
                 attempt.vet_definition()?;
             }
             attempt.write(operation)

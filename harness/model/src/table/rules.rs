@@ -110,7 +110,12 @@ impl Attempt<'_> {
     fn require_value(&mut self, field: &Field, value: &Value) {
         match (value, &field.data_type) {
             (Value::Null, _) if !field.nullable => {
-                self.refuse(Force::Must, "not-null", format!("{} is NOT NULL", field.name));
+                // An engine may let the column evolve into a nullable one.
+                self.refuse(
+                    if self.evolves { Force::Spark } else { Force::Must },
+                    "not-null",
+                    format!("{} is NOT NULL", field.name),
+                );
             }
             (Value::Null, own @ DataType::Struct(_)) if *own != own.loosened() => {
                 self.refuse(Force::May, "null-struct", format!("{} is NULL, and has a NOT NULL field", field.name));

@@ -2,7 +2,7 @@ use super::table::*;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn ambiguous_merge_accepted() {
-    let merge = merge(&filled(&["k integer"], "(0)").await, "(0), (0)", "t.k = s.k").await;
+    let merge = merge(&filled(&["k integer"], "(0)").await, "(0), (1)", "t.k <= s.k").await;
     assert!(merge.when_matched_delete(|delete| delete.predicate("s.k > 0")).unwrap().await.is_ok());
 }
 
@@ -33,4 +33,11 @@ async fn merge_change_feed_not_null() {
     let merge = merge(&create(&["k integer required", CHANGE_FEED]).await, "(0), (1)", "t.k = s.k").await;
     let merge = merge.when_not_matched_insert(|insert| insert.predicate("s.k = 0").set("k", "s.k"));
     assert_fails(merge.unwrap().await, "failed validation check");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn source_in_by_source_clause() {
+    let merge = merge(&filled(&["a integer"], "(1)").await, "(0)", "false").await;
+    let merge = merge.when_not_matched_by_source_update(|update| update.update("a", "s.a"));
+    assert_eq!(rows(&merge.unwrap().await.unwrap().0).await, ["NULL"]);
 }

@@ -4,7 +4,10 @@
 
 mod concurrency;
 mod filters;
+mod history;
 mod merge;
+mod rules;
+mod schemas;
 mod table;
 mod writes;
 
@@ -13,7 +16,10 @@ fn every_known_finding_has_its_test() {
     let tests = [
         include_str!("concurrency.rs"),
         include_str!("filters.rs"),
+        include_str!("history.rs"),
         include_str!("merge.rs"),
+        include_str!("rules.rs"),
+        include_str!("schemas.rs"),
         include_str!("writes.rs"),
     ]
     .concat();

@@ -1,0 +1,33 @@
+use super::table::*;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn change_files_counted() {
+    let table = filled(&["k integer", CHANGE_FEED], "(0)").await;
+    // Right: none, since no row is left.
+    assert_eq!(table.delete().with_predicate("k = 0").await.unwrap().1.num_added_files, 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn change_feed_read_while_off() {
+    assert_eq!(changes(&filled(&["k integer"], "(0)").await, 1).await.unwrap(), ["0,insert,1"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn time_out_of_range_is_clamped() {
+    let mut table = filled(&["k integer"], "(0)").await;
+    table.load_with_datetime("2000-01-01T00:00:00Z".parse().unwrap()).await.unwrap();
+    assert_eq!(table.version(), Some(0));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn convert_decodes_paths() {
+    let table = convert("p=a%2Fb/part-0.parquet", "0 AS k", &["p"]).await.unwrap();
+    // Right: it reads, since the log has p=a%252Fb.
+    assert!(query(&table, "SELECT * FROM t").await.is_err());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn restore_ignores_append_only() {
+    let table = filled(&["k integer", "delta.appendOnly"], "(0)").await;
+    assert!(rows(&table.restore().with_version_to_restore(0).await.unwrap().0).await.is_empty());
+}
