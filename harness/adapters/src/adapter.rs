@@ -11,7 +11,7 @@ use std::time::Duration;
 use deltacheck_core::{Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading, Rows, Source};
 use deltacheck_log::scratch::{Scratch, ScratchFolder};
 use deltacheck_log::{LocalStorage, Snapshot, Storage, Table};
-use deltacheck_model::{Batch, ChangeRange, Request, Scan, Schema};
+use deltacheck_model::{Batch, ChangeRange, DataType, Field, Request, Scan, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
@@ -127,10 +127,10 @@ impl Adapter {
     }
 
     /// For rows with the latest version's columns, and `more`.
-    fn ask_for_latest_rows(&self, op: &str, request: Json, more: &[&str]) -> Result<Rows, EngineError> {
-        let schema = self.latest().map(|latest| latest.schema().clone()).unwrap_or_default();
-        let columns = schema.names().into_iter().chain(more.iter().map(|name| (*name).to_owned())).collect();
-        Ok(self.ask_for_rows(op, request, &schema)?.1.unwrap_or(Rows { columns, rows: Vec::new() }))
+    fn ask_for_latest_rows(&self, op: &str, request: Json, more: &[Field]) -> Result<Rows, EngineError> {
+        let mut schema = self.latest().map(|latest| latest.schema().clone()).unwrap_or_default();
+        schema.fields.extend_from_slice(more);
+        Ok(self.ask_for_rows(op, request, &schema)?.1.unwrap_or(Rows { columns: schema.names(), rows: Vec::new() }))
     }
 }
 
@@ -220,7 +220,9 @@ impl Engine for Adapter {
     }
 
     fn changes(&mut self, range: &ChangeRange) -> Result<Rows, EngineError> {
-        self.ask_for_latest_rows("changes", wire::changes(range), &["_change_type", "_commit_version"])
+        let more =
+            [Field::nullable("_change_type", DataType::String), Field::nullable("_commit_version", DataType::Long)];
+        self.ask_for_latest_rows("changes", wire::changes(range), &more)
     }
 
     fn history(&mut self) -> Result<Vec<Commit>, EngineError> {
