@@ -1,0 +1,64 @@
+"""The same as test_known.py, through deltalake 1.6.0, for the findings that 1.7 no longer has."""
+
+import datetime
+import json
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+from deltalake import DeltaTable, QueryBuilder, write_deltalake
+from deltalake.exceptions import DeltaError
+from test_known import table_of
+
+
+def statistics(path):
+    actions = map(json.loads, (path / "_delta_log" / f"{0:020}.json").read_text().splitlines())
+    return json.loads(next(each["add"]["stats"] for each in actions if "add" in each), parse_float=Decimal)
+
+
+def merge(table, source, on):
+    return table.merge(source, on, source_alias="s", target_alias="t")
+
+
+def test_dml_compares_unlike_types(tmp_path):
+    with pytest.raises(DeltaError, match="Invalid comparison operation"):
+        table_of(tmp_path, [0], of=pa.int32()).delete("x = CAST('0.0' AS DECIMAL(1, 1))")
+
+
+def test_dml_on_column_without_bounds(tmp_path):
+    with pytest.raises(DeltaError, match="No such field: minValues"):
+        table_of(tmp_path, [False]).update({"x": "false"}, predicate="x")
+
+
+def test_replace_where_on_not_null_column(tmp_path):
+    table = DeltaTable.create(tmp_path, pa.schema([pa.field("x", pa.int64(), nullable=False)]))
+    with pytest.raises(DeltaError, match="unknown column"):
+        write_deltalake(table, pa.table({"x": [0]}), mode="overwrite", predicate="x IS NOT NULL")
+
+
+def test_date_meets_timestamp_overflows(tmp_path):
+    query = QueryBuilder().register("t", table_of(tmp_path, [datetime.date(2024, 1, 1)]))
+    with pytest.raises(DeltaError, match="Arithmetic overflow"):
+        query.execute("SELECT * FROM t WHERE x = arrow_cast('0001-01-01', 'Timestamp(Microsecond, None)')").read_all()
+
+
+def test_merge_refuses_nullable_source_field(tmp_path):
+    table = DeltaTable.create(tmp_path, pa.schema([("x", pa.struct([pa.field("a", pa.int64(), nullable=False)]))]))
+    with pytest.raises(DeltaError, match="Cannot cast nullable struct field"):
+        merge(table, pa.table({"x": [{"a": 0}]}), "false").when_not_matched_insert_all().execute()
+
+
+def test_merge_repeats_a_matched_row(tmp_path):
+    table = table_of(tmp_path, [0, 1])
+    merge(table, pa.table({"x": [0, 0]}), "t.x = 0").when_not_matched_by_source_delete().execute()
+    assert table.to_pyarrow_table()["x"].to_pylist() == [0, 0]
+
+
+def test_decimal_bounds_pass_through_a_double(tmp_path):
+    table_of(tmp_path, [Decimal("92233720368547.75")], of=pa.decimal128(20, 2))
+    assert statistics(tmp_path)["minValues"]["x"] > Decimal("92233720368547.75")
+
+
+def test_timestamp_bounds_not_cut(tmp_path):
+    table_of(tmp_path, [946684800999999], of=pa.timestamp("us", "UTC"))
+    assert ".999999" in statistics(tmp_path)["minValues"]["x"]
