@@ -2,12 +2,15 @@
 
 import functools
 import os
+import tempfile
 from typing import Any
 
 from delta import DeltaTable
 from delta import configure_spark_with_delta_pip
 from export_common import expect_rows, expect_schema, latest_version, schema_json
 from pyspark.sql import SparkSession
+from pyspark.sql.functions import lit
+from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 
@@ -18,10 +21,16 @@ def spark() -> Any:
         "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
         "spark.sql.session.timeZone": "UTC",
         "spark.sql.variable.substitute": "false",
-        "spark.sql.shuffle.partitions": "1",
-        "spark.databricks.delta.snapshotPartitions": "1",
+        "spark.sql.warehouse.dir": tempfile.gettempdir(),
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": "false",
+        # These only make a few rows quick.
+        "spark.sql.shuffle.partitions": "1",
+        "spark.databricks.delta.snapshotPartitions": "1",
+        "spark.sql.adaptive.enabled": "false",
+        "spark.sql.codegen.wholeStage": "false",
+        "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
     }
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_DIST_CLASSPATH=os.environ.get("DELTA_JARS", ""))
     builder = SparkSession.builder.master("local[1]").config(map=settings)
@@ -37,13 +46,20 @@ def create(path: str, columns: list[Any], partitions: list[str], clusters: list[
     builder.execute()
 
 
+def frame(rows: Any) -> Any:
+    schema = from_arrow_schema(rows.schema, prefer_timestamp_ntz=True)
+    if len(rows):
+        return spark().createDataFrame(rows, schema)
+    return spark().range(0).select([lit(None).cast(field.dataType).alias(field.name) for field in schema])
+
+
 def save(path: str, rows: Any, mode: str, **options: Any) -> None:
-    spark().createDataFrame(rows).write.format("delta").mode(mode).options(**options).save(path)
+    frame(rows).write.format("delta").mode(mode).options(**options).save(path)
 
 
 def sql(path: str, statement: str, settings: Any = (), source: Any = None) -> list[Any]:
     if source is not None:
-        spark().createDataFrame(source).createOrReplaceTempView("source")
+        frame(source).createOrReplaceTempView("source")
     for key in settings:
         spark().conf.set(f"spark.databricks.delta.{key}", settings[key])
     try:
@@ -69,14 +85,14 @@ def load(path: str, **options: Any) -> Any:
     return spark().read.format("delta").options(**options).load(path)
 
 
-def rows_of(frame: Any) -> list[Any]:
-    return list(frame.toArrow().to_pylist())
+def rows_of(result: Any) -> list[Any]:
+    return list(result.toArrow().to_pylist())
 
 
 def expect_table(path: str, columns: list[Any], *choices: list[Any]) -> bool:
-    frame = load(path)
-    expect_schema(frame.schema.jsonValue(), columns)
-    return expect_rows(rows_of(frame), columns, *choices)
+    table = load(path)
+    expect_schema(table.schema.jsonValue(), columns)
+    return expect_rows(rows_of(table), columns, *choices)
 
 
 def expect_whole_history(path: str) -> None:
