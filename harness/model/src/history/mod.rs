@@ -15,7 +15,7 @@ pub use isolation::Explanation;
 pub use versions::Target;
 
 use crate::operation::{Action, Operation, Request, Staging, Step};
-use crate::table::{Effect, Expectation, Outcomes, RowChanges, Table, Unjudged};
+use crate::table::{Effect, Expectation, Force, Outcomes, RowChanges, Table, Unjudged};
 use crate::value::{FloatOrder, Row};
 use clones::Cloned;
 use retention::Retention;
@@ -148,7 +148,13 @@ impl History {
             return unspecified("the model follows identity values only from the latest version");
         }
         self.vet_expiry(version, operation)?;
-        self.expect_on(table, operation)
+        let mut expectation = self.expect_on(table, operation)?;
+        if let Operation::Restore(to) = operation
+            && self.resolve(to)?.version() >= start
+        {
+            expectation.outcomes.refuse(Force::May, "restore-unseen", "the version is not before the writer's own");
+        }
+        Ok(expectation)
     }
 
     fn expect_on(&self, table: &Table, operation: &Operation) -> Result<Expectation<Request>, Unjudged> {

@@ -57,6 +57,8 @@ fn a_time_stands_for_the_latest_commit_at_or_before_it() {
 fn restore_brings_back_rows_and_definition_but_no_transaction() {
     let later = format!("{THREE} INSERT WITH SCHEMA EVOLUTION WITH TRANSACTION ('a', 5) INTO t (k, w) VALUES (4, 4);");
     assert_eq!(outcome(&later, "RESTORE t TO VERSION AS OF STEP one"), "1");
+    let unseen = format!("{THREE} OPEN a; [four] DELETE FROM t; INSERT INTO t VALUES (5);");
+    assert_eq!(outcome(&unseen, "a: RESTORE t TO VERSION AS OF STEP four"), "May restore-unseen | ");
     assert_outcomes(
         &format!("{later} RESTORE t TO VERSION AS OF STEP one;"),
         &[

@@ -28,3 +28,9 @@ async fn same_constraint_added_twice() {
     let table = create(&["a long"]).await.add_constraint().with_constraint("c", "a > 0").await.unwrap();
     assert!(table.add_constraint().with_constraint("c", "a > 0").await.is_ok());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn constraint_loses_brackets() {
+    let add = create(&["a long"]).await.add_constraint().with_constraint("c", "(a IS NOT DISTINCT FROM 0) OR a = 0");
+    assert_fails(add.await, "Cannot infer common argument type");
+}
