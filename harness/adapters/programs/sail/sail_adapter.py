@@ -40,7 +40,7 @@ class Sail(SessionAdapter):
         self._register(request, " ".join(words))
 
     def alter(self, request: Json, change: str) -> None:
-        # The catalog's copy of the schema does not follow writes by path, so it is made anew.
+        # Other writes go by path, so the catalog's entry is made anew from the files.
         self.run("DROP TABLE IF EXISTS t")
         self._register(request, "USING delta")
         self.run(f"ALTER TABLE t {change}")

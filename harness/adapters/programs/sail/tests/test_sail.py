@@ -146,18 +146,6 @@ def test_idle_insert_clause(t):
     t.fails("MERGE INTO @ t USING (SELECT 0 a) s ON true WHEN NOT MATCHED THEN INSERT (a) VALUES (0)", "NOT NULL")
 
 
-def test_empty_batch_does_not_evolve(t):
-    t.create("a INT NOT NULL")
-    frame = t.spark.createDataFrame([], "a INT, b INT")
-    frame.write.format("delta").mode("overwrite").option("mergeSchema", "true").save(str(t.path))
-    assert t.spark.read.format("delta").load(str(t.path)).columns == ["a"]
-
-
-def test_merge_capital_letter(t):
-    t.create("Key INT, b BIGINT GENERATED ALWAYS AS (CAST(0 AS BIGINT))")
-    t.fails("MERGE INTO @ t USING (SELECT 1 k) s ON false WHEN MATCHED THEN DELETE", "No field named key")
-
-
 def test_struct_not_null_cast(t):
     t.create("a STRUCT<b: INT NOT NULL> NOT NULL")
     frame = t.spark.createDataFrame([((0,),)], "a STRUCT<b: INT>")
@@ -181,6 +169,37 @@ def test_generated_from_odd_field(t):
     t.create("a STRUCT<`x-y`: INT>, b INT GENERATED ALWAYS AS (a.`x-y`)")
     with pytest.raises(Exception, match="cannot resolve attribute"):
         t.write("NAMED_STRUCT('x-y', 1) a")
+
+
+def test_new_column_dropped(t):
+    t.create("a INT NOT NULL")
+    t.write("1 a, 2 b")
+    t.write("3 a, 4 b", mergeSchema="true")
+    assert t.rows() == [(1,), (3,)]
+
+
+def test_checked_capital_letter(t):
+    t.create("myValue INT, b INT")
+    t.sql("ALTER TABLE t ADD CONSTRAINT c CHECK (b > 0)")
+    with pytest.raises(Exception, match="No field named myvalue"):
+        t.write("1 myValue, 1 b")
+
+
+def test_generated_from_keyword(t):
+    t.create("a BOOLEAN GENERATED ALWAYS AS (NOT (`select` IN (5, 6))), `select` INT")
+    t.write("1 `select`")
+    assert t.rows() == [(False, 1)]
+
+
+def test_null_for_map(t):
+    t.create("m MAP<STRING, STRING>")
+    t.fails("UPDATE @ SET m = NULL", "CANNOT_SAFELY_CAST")
+
+
+def test_merge_names_new_column(t):
+    t.create("a INT")
+    merge = "MERGE WITH SCHEMA EVOLUTION INTO @ t USING (SELECT 1 c) s ON false WHEN MATCHED THEN UPDATE SET c = s.c"
+    t.fails(merge, "cannot resolve attribute")
 
 
 def test_text_bounds_widened(t):

@@ -3,6 +3,7 @@
 Delta's jars must be in SPARK_DIST_CLASSPATH.
 """
 
+import pyarrow.parquet as pq
 import pytest
 from delta import DeltaTable
 from pyspark.sql import SparkSession
@@ -55,3 +56,26 @@ def test_hive_word_is_null(t):
 def test_restore_append_only(t):
     t.sql("CREATE TABLE @ (k INT) USING delta TBLPROPERTIES ('delta.appendOnly' = 'true')", "INSERT INTO @ VALUES (1)")
     assert t.sql("RESTORE TABLE @ TO VERSION AS OF 0", "SELECT * FROM @") == []
+
+
+def test_overwrite_drops_clustering(t):
+    def clustering():
+        return DeltaTable.forPath(t.spark, str(t.path)).detail().first().clusteringColumns
+
+    t.sql("CREATE TABLE @ (a INT, b INT) USING delta CLUSTER BY (a)")
+    assert clustering() == ["a"]
+    t.sql("INSERT OVERWRITE @ VALUES (1, 1)")
+    assert clustering() == []
+
+
+def test_zero_byte_in_partition(t):
+    t.sql("CREATE TABLE @ (k INT, p BINARY) USING delta PARTITIONED BY (p)")
+    with pytest.raises(Exception, match="Mkdirs failed|Invalid file path"):
+        t.sql("INSERT INTO @ VALUES (1, X'00')")
+
+
+def test_hive_word_in_file(t):
+    t.sql("CREATE TABLE @ (k INT, p STRING) USING delta PARTITIONED BY (p)")
+    t.sql("INSERT INTO @ VALUES (1, '__HIVE_DEFAULT_PARTITION__')")
+    [file] = t.path.glob("p=*/*.parquet")
+    assert pq.ParquetFile(file).read().to_pylist() == [{"k": 1, "p": "__HIVE_DEFAULT_PARTITION__"}]
