@@ -171,8 +171,9 @@ def test_generated_from_odd_field(t):
         t.write("NAMED_STRUCT('x-y', 1) a")
 
 
-def test_new_column_dropped(t):
-    t.create("a INT NOT NULL")
+@pytest.mark.parametrize("column", ["a INT NOT NULL", "a INT DEFAULT 0"])
+def test_new_column_dropped(t, column):
+    t.create(column, rest="TBLPROPERTIES ('delta.feature.allowColumnDefaults' = 'supported')")
     t.write("1 a, 2 b")
     t.write("3 a, 4 b", mergeSchema="true")
     assert t.rows() == [(1,), (3,)]
@@ -187,8 +188,8 @@ def test_checked_capital_letter(t):
 
 def test_generated_from_keyword(t):
     t.create("a BOOLEAN GENERATED ALWAYS AS (NOT (`select` IN (5, 6))), `select` INT")
-    t.write("1 `select`")
-    assert t.rows() == [(False, 1)]
+    t.write("5 `select`")
+    assert t.rows() == [(True, 5)]
 
 
 def test_null_for_map(t):
