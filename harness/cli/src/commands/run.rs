@@ -84,8 +84,9 @@ pub(super) fn replay_known(
         let stays = own.is_some() || entry.flaky || cannot_show || interrupt::asked();
         own.into_iter().for_each(|finding| ledger.add(ledger.sighting(finding.explained_by(entry.clone()), 0)));
 
-        // Its case may have come to fail in another way.
-        run.failures.retain(|failure| !entry.shows_as(failure));
+        // Its case may have come to fail in another way, which no entry with that same case lists.
+        let twins: Vec<_> = listed.findings.iter().filter(|other| other.case == entry.case).collect();
+        run.failures.retain(|failure| !twins.iter().any(|twin| twin.shows_as(failure)));
         subject.compare(&entry.case, &mut run)?;
         for finding in run.findings(&entry.case, &listed).into_iter().filter(|finding| finding.known.is_none()) {
             // One regression can break the cases of many entries.
