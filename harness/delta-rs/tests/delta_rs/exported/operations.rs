@@ -103,8 +103,8 @@ async fn case() {
     open(path).await.add_constraint().with_constraint("small", "\"k\" < 100").await.unwrap();
     expect_table(path, columns, &[r#"[[1,10,"a",null],[2,20,"b",null]]"#]).await;
 
-    // ALTER TABLE t SET TBLPROPERTIES ('owner' = 'nobody');
-    open(path).await.set_tbl_properties().with_properties([("owner".into(), "nobody".into())].into()).with_raise_if_not_exists(false).await.unwrap();
+    // ALTER TABLE t SET TBLPROPERTIES ('team' = 'nobody');
+    open(path).await.set_tbl_properties().with_properties([("team".into(), "nobody".into())].into()).with_raise_if_not_exists(false).await.unwrap();
     expect_table(path, columns, &[r#"[[1,10,"a",null],[2,20,"b",null]]"#]).await;
 
     // INSERT INTO t VALUES (5, 50, 'c', 1), (6, 60, 'c', 1);
