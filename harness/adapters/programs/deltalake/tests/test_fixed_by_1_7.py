@@ -25,15 +25,19 @@ def test_dml_compares_unlike_types(tmp_path):
         table_of(tmp_path, [0], of=pa.int32()).delete("x = CAST('0.0' AS DECIMAL(1, 1))")
 
 
-def test_dml_on_column_without_bounds(tmp_path):
+def test_filter_on_column_without_bounds(tmp_path):
+    table = table_of(tmp_path, [False])
     with pytest.raises(DeltaError, match="No such field: minValues"):
-        table_of(tmp_path, [False]).update({"x": "false"}, predicate="x")
+        table.update({"x": "false"}, predicate="x")
+    with pytest.raises(Exception, match="No such field: minValues"):
+        QueryBuilder().register("t", table).execute("SELECT * FROM t WHERE x").read_all()
 
 
-def test_replace_where_on_not_null_column(tmp_path):
+def test_replace_where_folds_its_column_away(tmp_path):
     table = DeltaTable.create(tmp_path, pa.schema([pa.field("x", pa.int64(), nullable=False)]))
-    with pytest.raises(DeltaError, match="unknown column"):
-        write_deltalake(table, pa.table({"x": [0]}), mode="overwrite", predicate="x IS NOT NULL")
+    for predicate in ["x IS NOT NULL", "0 * 0 = CAST('0' AS DECIMAL(2, 2)) OR x = 0"]:
+        with pytest.raises(DeltaError, match="unknown column"):
+            write_deltalake(table, pa.table({"x": [0]}), mode="overwrite", predicate=predicate)
 
 
 def test_date_meets_timestamp_overflows(tmp_path):
