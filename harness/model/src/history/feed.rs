@@ -55,7 +55,7 @@ impl History {
         if versions.clone().any(|version| !self.table(version).definition.has_change_feed()) {
             outcomes.refuse(Force::Spark, "change-feed-off", "the feed was off for a part of the range");
         }
-        if !versions.clone().all(|version| self.has_changes(version)) {
+        if !versions.clone().all(|version| self.has_changes(version) && !self.is_overdue(version)) {
             outcomes.refuse(Force::May, "version-expired", "a part of the range is past its retention");
         }
         if !self.table(latest).definition.has_change_feed() {

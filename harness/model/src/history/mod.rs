@@ -154,6 +154,9 @@ impl History {
         {
             expectation.outcomes.refuse(Force::May, "restore-unseen", "the version is not before the writer's own");
         }
+        if matches!(operation, Operation::Vacuum(vacuum) if vacuum.lite) && !self.is_logged(0) {
+            expectation.outcomes.refuse(Force::May, "lite-without-log", "the log may no longer name every file");
+        }
         Ok(expectation)
     }
 

@@ -81,6 +81,15 @@ fn changes_since_a_time_have_four_cases() {
 }
 
 #[test]
+fn spark_may_refuse_an_old_feed_and_a_lite_vacuum_of_a_cleaned_log() {
+    let after = |days: u32| format!("{THREE} ADVANCE CLOCK {days} DAYS;");
+    assert!(feed(&after(6), "2").starts_with("2: -1 +2"));
+    assert!(feed(&after(8), "2").starts_with("version-expired | 2: -1 +2"));
+    assert!(!outcome(&after(8), "VACUUM t LITE").contains("lite-without-log"));
+    assert!(outcome(&after(31), "VACUUM t LITE").contains("lite-without-log"));
+}
+
+#[test]
 fn the_feed_needs_its_property_for_the_whole_range() {
     let table = "CREATE TABLE t (k INT); INSERT INTO t VALUES (1);
         ALTER TABLE t SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true'); DELETE FROM t";

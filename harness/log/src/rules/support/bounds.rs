@@ -94,9 +94,11 @@ impl Bound<'_> {
         // Delta Spark pads a maximum that it has cut with the greatest character that it knows.
         let prefix =
             if self.side == Side::Max { bound.trim_end_matches(['\u{7f}', '\u{fffd}', char::MAX]) } else { bound };
+        // The text itself may have such characters, up to where it was cut.
+        let shared = bound.bytes().zip(actual.bytes()).take_while(|(one, other)| one == other).count();
         match self.by_order(bound.cmp(actual)) {
             Verdict::Tight => Verdict::Tight,
-            _ if actual.starts_with(prefix) && prefix.len() >= self.prefix_length => Verdict::Tight,
+            _ if actual.starts_with(prefix) && shared >= self.prefix_length => Verdict::Tight,
             _ if actual.starts_with(bound) && !bound.is_empty() => Verdict::Loose,
             verdict => verdict,
         }

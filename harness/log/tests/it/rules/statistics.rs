@@ -63,6 +63,7 @@ fn bounds_are_judged_at_the_edges_of_each_type() {
     let (fine, loose, broken): (&[&str], &[&str], &[&str]) = (&[], &["stats.bounds-tight"], &["stats.bounds-hold"]);
     let decimal = |text| Value::Decimal(Decimal::parse(text).unwrap());
     let prefix = "x".repeat(32);
+    let greatest = char::MAX.to_string().repeat(16);
     let long_text = text(&format!("{prefix}yz"));
     let cases = [
         (Value::Int(i64::MAX), "max", "9223372036854775807", fine),
@@ -89,6 +90,7 @@ fn bounds_are_judged_at_the_edges_of_each_type() {
         (text("\u{10000}"), "max", "\"\u{ffff}\"", broken),
         (long_text.clone(), "min", &format!("\"{prefix}\""), fine),
         (long_text.clone(), "max", &format!("\"{prefix}\""), fine),
+        (text(&format!("{greatest}yz")), "max", &format!("\"{greatest}\u{7f}\""), fine),
         (long_text, "max", &format!("\"{prefix}\u{10ffff}\""), fine),
         (Value::Timestamp(1999), "max", "\"1970-01-01T01:00:00.001+01:00\"", fine),
         (Value::Timestamp(2001), "max", "\"1970-01-01T00:00:00.001Z\"", broken),
