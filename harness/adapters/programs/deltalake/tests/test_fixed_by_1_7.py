@@ -66,3 +66,9 @@ def test_decimal_bounds_pass_through_a_double(tmp_path):
 def test_timestamp_bounds_not_cut(tmp_path):
     table_of(tmp_path, [946684800999999], of=pa.timestamp("us", "UTC"))
     assert ".999999" in statistics(tmp_path)["minValues"]["x"]
+
+
+def test_read_tests_struct_for_null(tmp_path):
+    query = QueryBuilder().register("t", table_of(tmp_path, [{"a": 0}]))
+    with pytest.raises(Exception, match="unknown column"):
+        query.execute("SELECT * FROM t WHERE x IS NULL").read_all()
