@@ -67,7 +67,7 @@ def _answer(adapter: Adapter, request: Json) -> Json:
     except Skip as reason:
         return {"skip": str(reason)}
     # A panic in a Rust extension is no `Exception`.
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001
         if op == "hello":
             traceback.print_exc()
         return {"error": {"class": _class_of(adapter, error), "message": _printable(adapter.describe(error))}}
