@@ -48,7 +48,7 @@ fn each_fault_is_caught_by_its_check() {
         (ForgetsConstraints, "ALTER TABLE t ADD CONSTRAINT c CHECK (k > 0)", "violation snapshot constraints"),
         (
             ForgetsTransactions,
-            &"INSERT WITH TRANSACTION ('a', 1) INTO t (k) VALUES (5);".repeat(2),
+            &"INSERT WITH TRANSACTION ('a', 1) INTO t VALUES (5, 5.0, 'e');".repeat(2),
             "violation snapshot rows",
         ),
         (RestoreKeepsDefinition, &format!("{FEED} RESTORE t VERSION AS OF 1"), "violation snapshot properties"),
