@@ -79,3 +79,11 @@ def test_hive_word_in_file(t):
     t.sql("INSERT INTO @ VALUES (1, '__HIVE_DEFAULT_PARTITION__')")
     [file] = t.path.glob("p=*/*.parquet")
     assert pq.ParquetFile(file).read().to_pylist() == [{"k": 1, "p": "__HIVE_DEFAULT_PARTITION__"}]
+
+
+def test_change_file_under_prefix(t):
+    properties = "'delta.enableChangeDataFeed' = 'true', 'delta.randomizeFilePrefixes' = 'true'"
+    t.sql(f"CREATE TABLE @ (k INT) USING delta TBLPROPERTIES ({properties})")
+    t.sql("INSERT INTO @ VALUES (1)", "UPDATE @ SET k = 2")
+    [file] = t.path.rglob("cdc-*.parquet")
+    assert "_change_data" not in file.parts
