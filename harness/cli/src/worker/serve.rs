@@ -18,7 +18,6 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
     let mut answers = private_stdout().map_err(Error::not_done)?;
     watch_panics();
     let limit = Duration::from_millis(args.timeout_millis);
-    watch_process(args.memory_limit, limit, answers.try_clone().map_err(Error::not_done)?);
     let started = Lineup::parse(&args.engine, args.co_writer.as_deref(), &args.readers)
         .and_then(|all| all.start(args.folder.as_deref(), limit));
     let Started { mut writer, mut co_writer, mut readers } = started.inspect_err(|error| {
@@ -28,6 +27,8 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
     let info = EngineInfo { co_writer: co_writer.as_ref().map(|engine| Box::new(engine.info())), ..writer.info() };
     let ready = Answer::Ready { writer: info, readers: readers.iter().map(|reader| reader.info()).collect() };
     send(&mut answers, &ready).map_err(Error::not_done)?;
+    // Only now, since a worker that ends before it is ready has failed to start.
+    watch_process(args.memory_limit, limit, answers.try_clone().map_err(Error::not_done)?);
 
     let mut known = Known::default();
     for line in io::stdin().lock().lines() {
