@@ -58,6 +58,7 @@ pub enum Action {
 /// What deltacheck itself does to the table's files, behind the engine's back. It closes every writer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "it lives in an Action, which is as large anyway")]
 pub enum Staging {
     AdvanceClock {
         hours: u32,

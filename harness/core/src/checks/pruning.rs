@@ -1,6 +1,6 @@
 //! A filter that picks one partition opens no file of another. For the read, those files hold only zeros.
 
-use deltacheck_model::{BinaryOp, DataType, Expr, Query};
+use deltacheck_model::{BinaryOp, DataType, Expr, Query, Row};
 
 use super::read::Verdict;
 use super::{Stop, Trial};
@@ -52,7 +52,11 @@ fn other_partitions(trial: &Trial<'_>, query: &Query) -> Option<Vec<String>> {
     let mut others = Vec::new();
     for (path, add) in latest.files() {
         let mut found = None;
-        latest.scan_file(add, |rows| Ok(found = rows.first().map(|row| row[place].clone()).or(found.take()))).ok()?;
+        let note = |rows: Vec<Row>| {
+            found = found.take().or_else(|| rows.first().map(|row| row[place].clone()));
+            Ok(())
+        };
+        latest.scan_file(add, note).ok()?;
         others.extend(found.filter(|found| found != value && !found.is_null()).map(|_| path.to_owned()));
     }
     Some(others).filter(|others| !others.is_empty())
