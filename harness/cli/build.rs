@@ -22,7 +22,9 @@ fn list(root: &str, below: &str, entries: &mut Vec<String>) -> io::Result<()> {
         if entry.path().is_dir() {
             list(root, &format!("{name}/"), entries)?;
         } else {
-            entries.push(format!("({name:?}, include_bytes!({:?})),", std::path::absolute(entry.path())?));
+            // Not an absolute path: the list outlives the checkout where several share a target folder.
+            let path = format!("/{root}/{name}");
+            entries.push(format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {path:?}))),"));
         }
     }
     Ok(())
