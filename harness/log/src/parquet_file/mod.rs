@@ -3,6 +3,7 @@
 mod delta_pages;
 pub(crate) mod encoding;
 mod guard;
+mod recent;
 mod thrift;
 pub(crate) mod write;
 
@@ -13,6 +14,7 @@ use std::sync::{Arc, Once};
 
 use arrow_array::{Array, StructArray};
 use arrow_schema::{DataType, FieldRef, Fields, Schema, TimeUnit};
+use bytes::Bytes;
 use parquet::arrow::PARQUET_FIELD_ID_META_KEY;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
@@ -24,6 +26,7 @@ use crate::error::{Error, Result};
 use crate::limits::{DECODED_VALUES, PARQUET_FILE_BYTES};
 use crate::storage::Store;
 use guard::Refusal;
+use recent::Decoded;
 
 /// The "time zone" that marks a timestamp column as INT96, which says nothing of being adjusted to UTC.
 pub(crate) const INT96: &str = "INT96";
@@ -37,8 +40,17 @@ pub(crate) struct ParquetFile {
     pub rows: u64,
     /// Across all columns, nulls included.
     pub values: u64,
-    rows_read: u64,
-    reader: ParquetRecordBatchReader,
+    batches: Batches,
+}
+
+enum Batches {
+    /// `whole` is a file that is small enough to keep once it is decoded.
+    Unread {
+        reader: ParquetRecordBatchReader,
+        rows_read: u64,
+        whole: Option<(Bytes, Vec<StructArray>)>,
+    },
+    Recalled(std::vec::IntoIter<StructArray>),
 }
 
 impl ParquetFile {
@@ -48,6 +60,10 @@ impl ParquetFile {
             return Err(Error::invalid(rule, path, "not valid Parquet: it does not end in `PAR1`"));
         }
         let bytes = store.read_all(path, size, PARQUET_FILE_BYTES)?;
+        if let Some(Decoded { fields, rows, values, batches }) = recent::recall(&bytes) {
+            let batches = Batches::Recalled(batches.into_iter());
+            return Ok(Self { path: path.to_owned(), rule, fields, rows, values, batches });
+        }
         contained(path, rule, || {
             guard::check_footer(&bytes)?;
             // Only Parquet's own types count. Other readers do not see the Arrow schema that a writer may embed.
@@ -69,20 +85,35 @@ impl ParquetFile {
             let fields = metadata.schema().fields().clone();
             let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(bytes.clone(), metadata);
             let reader = builder.with_batch_size(batch_rows).build()?;
-            Ok(Self { path: path.to_owned(), rule, fields, rows, values, rows_read: 0, reader })
+            let whole = recent::is_small(&bytes, rows).then(|| (bytes.clone(), Vec::new()));
+            let batches = Batches::Unread { reader, rows_read: 0, whole };
+            Ok(Self { path: path.to_owned(), rule, fields, rows, values, batches })
         })
     }
 
     pub fn next_batch(&mut self) -> Result<Option<StructArray>> {
-        contained(&self.path, self.rule, || {
-            let batch = self.reader.next().transpose().map_err(|error| Refusal::Corrupt(error.to_string()))?;
+        let (reader, rows_read, whole) = match &mut self.batches {
+            Batches::Recalled(batches) => return Ok(batches.next()),
+            Batches::Unread { reader, rows_read, whole } => (reader, rows_read, whole),
+        };
+        let batch = contained(&self.path, self.rule, || {
+            let batch = reader.next().transpose().map_err(|error| Refusal::Corrupt(error.to_string()))?;
             let batch = batch.map(StructArray::from);
-            self.rows_read += batch.as_ref().map_or(0, |batch| batch.len() as u64);
-            if self.rows_read > self.rows || (batch.is_none() && self.rows_read < self.rows) {
+            *rows_read += batch.as_ref().map_or(0, |batch| batch.len() as u64);
+            if *rows_read > self.rows || (batch.is_none() && *rows_read < self.rows) {
                 return Err(Refusal::Corrupt(format!("its pages do not hold the {} rows of its footer", self.rows)));
             }
             Ok(batch)
-        })
+        })?;
+        match (&batch, whole.take()) {
+            (Some(batch), Some((bytes, batches))) => *whole = Some((bytes, [batches, vec![batch.clone()]].concat())),
+            (None, Some((bytes, batches))) => {
+                let decoded = Decoded { fields: self.fields.clone(), rows: self.rows, values: self.values, batches };
+                recent::keep(bytes, decoded);
+            }
+            (_, None) => {}
+        }
+        Ok(batch)
     }
 }
 
