@@ -181,48 +181,40 @@ fn take(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
         return Err(Stop::Skipped(format!("the engine does not declare {lacking}")));
     }
     let start = trial.history.start(step)?;
-    let counted = |trial: &mut Trial<'_>, refused: Result<bool, Stop>| {
-        if !matches!(refused, Err(Stop::Unjudged(_) | Stop::Skipped(_))) {
-            count(trial, step, !matches!(refused, Ok(false)));
-        }
-        refused.map(drop)
-    };
-    match (&step.action, start) {
-        _ if checks::meets_unreadable(trial, step) => {
-            let refused = checks::step_on_unreadable(trial, step);
-            counted(trial, refused)
-        }
+    let refused = match (&step.action, start) {
+        _ if checks::meets_unreadable(trial, step) => checks::step_on_unreadable(trial, step),
         _ if trial.history.is_on_clone(step) => {
-            let refused = checks::step_on_clone(trial, step.writer.as_deref().unwrap_or_default(), step);
-            counted(trial, refused)
+            checks::step_on_clone(trial, step.writer.as_deref().unwrap_or_default(), step)
         }
-        (Action::Write(operation), _) => write(trial, step, operation, start),
-        (Action::Stage(staging), _) => stage(trial, staging).map(|()| count(trial, step, false)),
-        (Action::Clone { name, deep }, _) => {
-            let refused = checks::make_clone(trial, name, *deep);
-            counted(trial, refused)
-        }
-        (Action::Open(writer), Some(version)) => {
-            let reply = trial.call(|engine| engine.open(writer));
-            count(trial, step, !matches!(reply, Ok(Ok(()))));
-            reply?
-                .map_err(|error| Failure::new("outcome", "fails", "The table does not open").error(&error.message))?;
-            trial.history.hold(writer, version);
-            Ok(())
-        }
-        _ => {
-            let verdict = trial.judge(step)?;
-            count(trial, step, verdict.refused);
+        // A write counts as soon as the engine has answered, whatever the checks then make of it.
+        (Action::Write(operation), _) => return write(trial, step, operation, start),
+        (Action::Stage(staging), _) => stage(trial, staging).map(|()| false),
+        (Action::Clone { name, deep }, _) => checks::make_clone(trial, name, *deep).map(|()| false),
+        (Action::Open(writer), Some(version)) => open(trial, writer, version).map(|()| false),
+        _ => trial.judge(step).map(|verdict| {
             verdict.failure.into_iter().for_each(|failure| trial.report(failure));
-            Ok(())
-        }
-    }
+            verdict.refused
+        }),
+    };
+    count(trial, step, refused.as_ref().copied());
+    refused.map(drop)
 }
 
-fn count(trial: &mut Trial<'_>, step: &Step, refused: bool) {
+fn open(trial: &mut Trial<'_>, writer: &str, version: usize) -> Result<(), Stop> {
+    let reply = trial.call(|engine| engine.open(writer))?;
+    reply.map_err(|error| Failure::new("outcome", "fails", "The table does not open").error(&error.message))?;
+    trial.history.hold(writer, version);
+    Ok(())
+}
+
+/// Counts a step unless it was skipped. One that ended in a failure counts as refused.
+fn count(trial: &mut Trial<'_>, step: &Step, refused: Result<bool, &Stop>) {
+    if matches!(refused, Err(Stop::Unjudged(_) | Stop::Skipped(_))) {
+        return;
+    }
     let counts = trial.run.tally.of(step.action.name());
     counts.ran += 1;
-    counts.refused += u64::from(refused);
+    counts.refused += u64::from(refused.unwrap_or(true));
     if let Some(table) = trial.history.current().map(|table| &table.definition).or(step.action.parts().definition) {
         trial.run.pairs.note(step, table);
     }
@@ -230,6 +222,7 @@ fn count(trial: &mut Trial<'_>, step: &Step, refused: bool) {
 
 fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Option<usize>) -> Result<(), Stop> {
     let mut expectation = trial.history.expect(start, operation)?;
+    trial.expecting(&expectation.outcomes);
     match &mut expectation.request {
         Request::Restore(to) => *to = trial.address(to)?,
         Request::Vacuum(vacuum) => {
@@ -239,9 +232,7 @@ fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Optio
     }
     let listed = if checks::must_list(operation, start, &trial.history) { trial.walk()? } else { None };
     let reply = trial.write(step, &expectation.request);
-    if !matches!(reply, Err(Stop::Skipped(_))) {
-        count(trial, step, !matches!(reply, Ok(Ok(_))));
-    }
+    count(trial, step, reply.as_ref().map(Result::is_err));
     let reply = reply?;
     let read = trial.call(|engine| engine.read(Source::Latest, &Scan::default()))?;
     let (Audit { table: after, report, turnover }, own_read) =

@@ -1,5 +1,6 @@
 //! Expressions, as a case spells them.
 
+use crate::nested::parents_first;
 use crate::types::DataType;
 use crate::value::Value;
 
@@ -198,7 +199,7 @@ impl Expr {
 
     /// This node and all below it, parents first.
     pub fn nodes(&self) -> Vec<&Self> {
-        std::iter::once(self).chain(self.operands().into_iter().flat_map(Self::nodes)).collect()
+        parents_first([self], Self::operands)
     }
 
     /// Changes every node, children first.

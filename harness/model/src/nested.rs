@@ -16,7 +16,7 @@ impl DataType {
 
     /// This type and all inside it, parents first.
     pub fn nodes(&self) -> Vec<&Self> {
-        std::iter::once(self).chain(self.parts().into_iter().flat_map(Self::nodes)).collect()
+        parents_first([self], Self::parts)
     }
 
     pub fn is_nested(&self) -> bool {
@@ -47,7 +47,7 @@ impl DataType {
 impl Schema {
     /// Every type in the schema, at any depth.
     pub fn types(&self) -> impl Iterator<Item = &DataType> {
-        self.fields.iter().flat_map(|field| field.data_type.nodes())
+        parents_first(self.fields.iter().map(|field| &field.data_type), DataType::parts).into_iter()
     }
 
     /// The columns, and then the fields of every struct in them.
@@ -60,13 +60,23 @@ impl Schema {
 impl Value {
     /// This value and all inside it, parents first.
     pub fn nodes(&self) -> Vec<&Self> {
-        let parts: Vec<&Self> = match self {
+        parents_first([self], |value| match value {
             Self::Struct(items) | Self::Array(items) => items.iter().collect(),
             Self::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
-            _ => return vec![self],
-        };
-        std::iter::once(self).chain(parts.into_iter().flat_map(Self::nodes)).collect()
+            _ => Vec::new(),
+        })
     }
+}
+
+/// The nodes of some trees, each followed by all that are below it.
+pub(crate) fn parents_first<'a, T>(roots: impl IntoIterator<Item = &'a T>, parts: fn(&T) -> Vec<&T>) -> Vec<&'a T> {
+    fn gather<'a, T>(node: &'a T, parts: fn(&T) -> Vec<&T>, all: &mut Vec<&'a T>) {
+        all.push(node);
+        parts(node).into_iter().for_each(|part| gather(part, parts, all));
+    }
+    let mut all = Vec::new();
+    roots.into_iter().for_each(|root| gather(root, parts, &mut all));
+    all
 }
 
 pub(crate) fn place_of(fields: &[Field], name: &str) -> Option<usize> {

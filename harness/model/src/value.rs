@@ -141,6 +141,7 @@ impl Value {
 impl Ord for Value {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
             (Self::Decimal(a), Self::Decimal(b)) => a.compare(*b).then(a.scale.cmp(&b.scale)),
             (Self::Struct(a), Self::Struct(b)) | (Self::Array(a), Self::Array(b)) => a.cmp(b),
             (Self::Map(a), Self::Map(b)) => sorted(a).cmp(&sorted(b)),
@@ -180,6 +181,9 @@ pub struct RowDiff {
 impl RowDiff {
     pub fn between(expected: &[Row], actual: &[Row]) -> Self {
         let mut diff = Self::default();
+        // Rows mostly keep their order, and those that do need no sorting.
+        let alike = expected.iter().zip(actual).take_while(|(one, other)| one == other).count();
+        let (expected, actual) = (&expected[alike..], &actual[alike..]);
         let mut actual = sorted(actual).into_iter().peekable();
         for row in sorted(expected) {
             while let Some(extra) = actual.next_if(|other| *other < row) {

@@ -1,6 +1,6 @@
 //! A clone starts with the table's rows, and a write to either never changes the other.
 
-use deltacheck_model::{Action, Outcomes, Query, Row, Scan, Step};
+use deltacheck_model::{Action, Expectation, Outcomes, Query, Row, Scan, Step};
 
 use super::outcome::{wrongly_accepted, wrongly_refused};
 use super::rows::{Seen, rows_of};
@@ -21,28 +21,28 @@ impl Check for Clones {
     }
 }
 
-/// Returns whether the engine refused.
-pub(crate) fn make_clone(trial: &mut Trial<'_>, name: &str, deep: bool) -> Result<bool, Stop> {
+pub(crate) fn make_clone(trial: &mut Trial<'_>, name: &str, deep: bool) -> Result<(), Stop> {
     trial.history.add_clone(name, deep)?;
     let reply = trial.call(|engine| engine.clone_table(name, deep))?;
     reply.map_err(|error| Failure::new("outcome", "fails", "A valid CLONE fails").error(&error.message))?;
     is_as_before(trial, name, "A new clone")?;
-    table_is_as_before(trial, "CLONE").map(|()| false)
+    table_is_as_before(trial, "CLONE")
 }
 
 /// Returns whether the engine refused.
 pub(crate) fn step_on_clone(trial: &mut Trial<'_>, name: &str, step: &Step) -> Result<bool, Stop> {
-    let outcomes = trial.history.clone().rehearse(step)?.unwrap_or_default();
-    let (table, order) = (trial.history.cloned(name)?.clone(), trial.history.order());
+    let (table, order) = (trial.history.clone_under(step)?, trial.history.order());
+    let all = table.definition.schema.names();
     let keyword = format!("{} on a clone", step.action.name().to_uppercase());
-    let (reply, scan) = match &step.action {
+    let (reply, scan, outcomes) = match &step.action {
         Action::Write(operation) => {
-            let request = table.expect(operation, order)?.request;
-            (trial.call(|engine| engine.write(Some(name), &request))?.map(drop), Scan::default())
+            let Expectation { request, outcomes } = table.expect(operation, order)?;
+            trial.expecting(&outcomes);
+            (trial.call(|engine| engine.write(Some(name), &request))?.map(drop), Scan::default(), outcomes)
         }
         Action::Select(query) => {
-            let scan = table.select(query, order)?.request;
-            (trial.call(|engine| engine.read(Source::Writer(name), &scan))?.map(drop), scan)
+            let Expectation { request: scan, outcomes } = table.select(query, order)?;
+            (trial.call(|engine| engine.read(Source::Writer(name), &scan))?.map(drop), scan, outcomes)
         }
         _ => return Ok(false),
     };
@@ -56,7 +56,7 @@ pub(crate) fn step_on_clone(trial: &mut Trial<'_>, name: &str, step: &Step) -> R
     if reply.is_err() {
         is_as_before(trial, name, &format!("After a refused {keyword}, it"))?;
     } else {
-        let names = scan.columns.clone().unwrap_or_else(|| table.definition.schema.names());
+        let names = scan.columns.clone().unwrap_or(all);
         let rows = compare(trial, Source::Writer(name), &scan, &names, &outcomes, &keyword)?;
         if matches!(step.action, Action::Write(_)) {
             trial.history.fill_clone(name, rows);

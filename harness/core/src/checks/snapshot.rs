@@ -22,12 +22,17 @@ fn compare(trial: &Trial<'_>, written: &Written<'_>) -> Option<Failure> {
     let keyword = written.keyword();
     let before = trial.history.latest().map(|latest| trial.history.table(latest));
     let committed = matches!(&written.after, Some(Ok(after)) if trial.has_committed(after));
-    let definition = &match (before, &written.reply) {
-        // What commits nothing from an old snapshot is ordered there.
-        (Some(before), Ok(_)) if trial.is_stale(written) && !committed => before.definition.clone(),
-        (_, Ok(_)) => trial.history.effect(written.start, written.operation, &written.expectation.outcomes).definition,
-        (Some(before), Err(_)) => before.definition.clone(),
+    let later;
+    let definition = match (before, &written.reply) {
         (None, Err(_)) => return None,
+        (Some(before), Err(_)) => &before.definition,
+        (_, Ok(_)) if !trial.is_stale(written) => &written.expectation.outcomes.effect.definition,
+        // What commits nothing from an old snapshot is ordered there.
+        (Some(before), Ok(_)) if !committed => &before.definition,
+        (_, Ok(_)) => {
+            later = trial.history.effect(written.start, written.operation, &written.expectation.outcomes);
+            &later.definition
+        }
     };
     let unreadable = Failure::new(CHECK, "unreadable", format!("The table cannot be read after {keyword}"));
     let after = match &written.after {
@@ -37,10 +42,9 @@ fn compare(trial: &Trial<'_>, written: &Written<'_>) -> Option<Failure> {
     };
     let part = difference(definition, before.map_or(definition, |before| &before.definition), &after.definition)
         .or_else(|| trial.files.as_ref().and_then(|_| difference_in_files(definition, &after.definition)));
-    let choice = choice_in(&definition.schema, &after.definition.schema).filter(|_| evolves(written));
-    let severity = if choice.is_some() { Severity::Divergence } else { Severity::Violation };
-    let failure = choice.or(part).map(|part| wrong_definition(part, definition, after, &keyword).severity(severity));
-    let failure = failure.or_else(|| compare_identity(trial, after, &keyword));
+    let failure = other_evolution(written, definition, after)
+        .or_else(|| part.map(|part| wrong_definition(part, definition, after, &keyword)))
+        .or_else(|| compare_identity(trial, after, &keyword));
     if failure.is_some() || written.reply.is_err() {
         return failure;
     }
@@ -74,22 +78,21 @@ pub(super) fn wrong_definition(part: &str, expected: &Definition, after: &Readin
 
 /// Lets the expectation follow the engine where it has a choice.
 pub(crate) fn adopt_choices(trial: &mut Trial<'_>, written: &mut Written<'_>) -> Result<(), Stop> {
-    if let (Ok(_), Some(Ok(after)), true) =
-        (&written.reply, &written.after, evolves(written) && !trial.is_stale(written))
+    if let (Ok(_), Some(Ok(after)), false) = (&written.reply, &written.after, trial.is_stale(written))
+        && let Some(failure) = other_evolution(written, &written.expectation.outcomes.effect.definition, after)
     {
-        let expected = &written.expectation.outcomes.effect.definition;
-        if let Some(part) = choice_in(&expected.schema, &after.definition.schema) {
-            let failure = wrong_definition(part, expected, after, &written.keyword());
-            trial.report(failure.severity(Severity::Divergence).blame(trial.blame_files()));
-            written.expectation.outcomes.adopt_schema(&after.definition.schema);
-        }
+        trial.report(failure.blame(trial.blame_files()));
+        written.expectation.outcomes.adopt_schema(&after.definition.schema);
     }
     adopt_identities(trial, written)
 }
 
-/// Only Spark says where evolution puts a column, and that it keeps NOT NULL.
-fn evolves(written: &Written<'_>) -> bool {
-    written.operation.rows().is_some_and(|rows| rows.options.schema_mode == Some(SchemaMode::Merge))
+/// Only Spark says where evolution puts a column, and that it keeps NOT NULL. The model follows the engine's choice,
+/// except after a write from an old snapshot, where the case ends on it.
+fn other_evolution(written: &Written<'_>, expected: &Definition, after: &Reading) -> Option<Failure> {
+    written.operation.rows().filter(|rows| rows.options.schema_mode == Some(SchemaMode::Merge))?;
+    let part = choice_in(&expected.schema, &after.definition.schema)?;
+    Some(wrong_definition(part, expected, after, &written.keyword()).severity(Severity::Divergence))
 }
 
 fn adopt_identities(trial: &Trial<'_>, written: &mut Written<'_>) -> Result<(), Stop> {

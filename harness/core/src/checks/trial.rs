@@ -5,7 +5,7 @@ use std::sync::Arc;
 use deltacheck_log::scratch::Scratch;
 use deltacheck_log::{FileInfo, Report};
 use deltacheck_model::{
-    Action, Committed, Expectation, History, Operation, Query, Request, Row, Step, Unjudged, VersionRef,
+    Action, Committed, Expectation, History, Operation, Outcomes, Query, Request, Row, Step, Unjudged, VersionRef,
 };
 use sha2::{Digest, Sha256};
 
@@ -21,7 +21,7 @@ use super::stream::judge_stream;
 use crate::capability::Capability;
 use crate::case::Case;
 use crate::engine::{Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading};
-use crate::facts::{Chronicle, Facts};
+use crate::facts::Annals;
 use crate::failure::{Blame, Failure, Severity};
 use crate::guard::Guard;
 use crate::known::Known;
@@ -106,9 +106,7 @@ pub(crate) struct Trial<'a> {
     pub scratch: Option<Arc<dyn Scratch>>,
     /// What made-up reads step around. `None` switches them off.
     probing: Option<&'a Known>,
-    chronicle: Chronicle,
-    /// Of the step in progress.
-    facts: Facts,
+    annals: Annals<'a>,
     pub run: Run,
 }
 
@@ -130,15 +128,21 @@ impl<'a> Trial<'a> {
             files: None,
             scratch: None,
             probing,
-            chronicle: Chronicle::default(),
-            facts: Facts::default(),
+            annals: Annals::default(),
             run: Run::default(),
         }
     }
 
     pub fn begin_step(&mut self, index: usize) {
         self.index = index;
-        self.facts = facts_of(&self.case.steps[index], &self.history, &mut self.chronicle);
+        self.annals.begin(&self.case.steps[index], &self.history);
+    }
+
+    /// Takes what the write in progress may do. The reads that follow it need its facts, to step around known findings.
+    pub fn expecting(&mut self, outcomes: &Outcomes) {
+        if self.probing.is_some_and(Known::avoids_any) {
+            self.annals.note(outcomes);
+        }
     }
 
     pub fn declares(&self, capability: Capability) -> bool {
@@ -146,7 +150,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn report(&mut self, failure: Failure) {
-        self.run.failures.push(failure.at(self.case, self.index, self.facts.clone()));
+        self.run.failures.push(failure.at(self.case, self.index, self.annals.facts()));
     }
 
     /// Calls the engine. A panic is never a right answer, so it ends the case here.
@@ -301,8 +305,11 @@ impl<'a> Trial<'a> {
         if !Capability::needed_by(&step, &self.history).into_iter().all(|need| self.declares(need)) {
             return Ok(());
         }
-        let facts = |trial: &Self| facts_of(&step, &trial.history, &mut trial.chronicle.clone());
-        let is_avoided = !known.findings.is_empty() && known.avoids_for(self.reader.as_deref(), &facts(self));
+        let facts = |trial: &mut Self| trial.annals.facts_of_next(&step, &trial.history);
+        let is_avoided = known
+            .avoids_any()
+            .then(|| facts(self))
+            .is_some_and(|facts| known.avoids_for(self.reader.as_deref(), &facts));
         let failure = match (!is_avoided).then(|| self.judge(&step)) {
             Some(Ok(verdict)) => verdict.failure,
             Some(Err(Stop::Failed(failure))) => Some(*failure),
@@ -322,8 +329,4 @@ impl<'a> Trial<'a> {
         }
         Ok(())
     }
-}
-
-fn facts_of(step: &Step, history: &History, chronicle: &mut Chronicle) -> Facts {
-    chronicle.note(step, history, history.clone().rehearse(step).ok().flatten().as_ref())
 }

@@ -20,8 +20,16 @@ pub(super) struct Pasts(BTreeMap<String, Past>);
 #[derive(Clone, Default)]
 struct Past {
     /// The kinds of value that any version has held, since old files and old snapshots keep them.
-    held: BTreeSet<&'static str>,
+    held: Vec<&'static str>,
     changes: BTreeSet<&'static str>,
+}
+
+impl Past {
+    fn hold(&mut self, kind: &'static str) {
+        if !self.held.contains(&kind) {
+            self.held.push(kind);
+        }
+    }
 }
 
 impl Pasts {
@@ -31,7 +39,8 @@ impl Pasts {
 
     pub fn note_rows(&mut self, definition: &Definition, rows: &[Vec<Value>]) {
         for (place, field) in definition.schema.fields.iter().enumerate() {
-            self.of(&field.name).held.extend(rows.iter().filter_map(|row| row.get(place)).flat_map(value::kinds));
+            let held = &mut self.of(&field.name).held;
+            rows.iter().filter_map(|row| row.get(place)).for_each(|cell| value::add_kinds(cell, held));
         }
     }
 
@@ -62,21 +71,25 @@ impl Pasts {
                 batch.zip(place).into_iter().flat_map(|(batch, place)| batch.rows.iter().map(move |row| &row[place]));
             let assigned =
                 parts.assigned().filter(|each| same_name(&each.column, name)).flat_map(|each| each.value.nodes());
-            let constants =
-                assigned.filter_map(|node| node.constant().ok()).flat_map(|constant| value::kinds(&constant));
-            cells.flat_map(value::kinds).chain(constants).collect::<BTreeSet<_>>().into_iter().collect()
+            let mut kinds = Vec::new();
+            cells.for_each(|cell| value::add_kinds(cell, &mut kinds));
+            assigned
+                .filter_map(|node| node.constant().ok())
+                .for_each(|constant| value::add_kinds(&constant, &mut kinds));
+            kinds
         };
         // A table may store empty text as NULL, so follow it through the columns that an assignment reads.
         for assignment in parts.assigned() {
             let mut read = assignment.value.columns();
-            if read.any(|column| given(&column.name).contains(&"empty") || self.of(&column.name).held.contains("empty"))
+            if read
+                .any(|column| given(&column.name).contains(&"empty") || self.of(&column.name).held.contains(&"empty"))
             {
-                self.of(&assignment.column).held.insert("empty");
+                self.of(&assignment.column).hold("empty");
             }
         }
         let describe = |field: &Field| {
             let (past, given) = (self.of(&field.name), given(&field.name));
-            past.held.extend(&given);
+            given.iter().for_each(|kind| past.hold(kind));
             let mut words = declared(field, definition);
             words.extend(given.iter().map(|kind| format!("given:{kind}")));
             words.extend(past.held.iter().map(|kind| format!("holds:{kind}")));

@@ -2,6 +2,7 @@
 //!
 //! `docs/known-findings.md` lists them.
 
+mod annals;
 mod column;
 mod step;
 mod typing;
@@ -14,6 +15,7 @@ use deltacheck_model::{Action, Batch, Definition, FloatOrder, History, Outcomes,
 use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
+pub(crate) use annals::Annals;
 use column::Pasts;
 pub(crate) use typing::type_name;
 
@@ -29,28 +31,12 @@ pub struct Facts {
 impl Facts {
     /// The facts of each step when the case is played on the model alone, up to the first that it cannot judge.
     pub fn of(case: &Case, order: FloatOrder) -> Result<Vec<Self>, Unjudged> {
-        let mut rehearsal = Rehearsal::new(order);
-        let facts = case.steps.iter().map(|step| rehearsal.take(step).map(|(facts, _)| facts));
+        let (mut history, mut chronicle) = (History::new(order), Chronicle::default());
+        let facts = case.steps.iter().map(|step| {
+            let before = history.clone();
+            history.rehearse(step).map(|outcomes| chronicle.note(step, &before, outcomes.as_ref()))
+        });
         facts.take_while(|facts| !matches!(facts, Err(Unjudged::Unspecified(_)))).collect()
-    }
-}
-
-/// A case played on the model alone. On an engine it may go otherwise: a write may lose a conflict.
-#[derive(Clone)]
-pub(crate) struct Rehearsal {
-    pub history: History,
-    chronicle: Chronicle,
-}
-
-impl Rehearsal {
-    pub fn new(order: FloatOrder) -> Self {
-        Self { history: History::new(order), chronicle: Chronicle::default() }
-    }
-
-    pub fn take(&mut self, step: &Step) -> Result<(Facts, Option<Outcomes>), Unjudged> {
-        let before = self.history.clone();
-        let outcomes = self.history.rehearse(step)?;
-        Ok((self.chronicle.note(step, &before, outcomes.as_ref()), outcomes))
     }
 }
 
@@ -58,6 +44,8 @@ impl Rehearsal {
 #[derive(Clone, Default)]
 pub(crate) struct Chronicle {
     columns: Pasts,
+    /// `columns` knows the rows of the latest version.
+    has_seen_rows: bool,
     /// `after:` each kind of write so far and its options, and `had:` each property of an earlier version.
     earlier: Words,
     /// The kind of each write so far, and its writer.
@@ -91,7 +79,7 @@ impl Chronicle {
         let rivals = opened.into_iter().flat_map(|opened| &self.writes[*opened..]).filter(|(_, by)| *by != step.writer);
         words.extend(rivals.flat_map(|(kind, _)| ["stale".to_owned(), format!("since:{kind}")]));
 
-        history.current().into_iter().for_each(|table| self.columns.note_rows(&table.definition, &table.rows));
+        self.note_rows(history);
         // The columns that the step adds come after those that it finds.
         let mut widest = definition.clone();
         match &step.action {
@@ -111,7 +99,15 @@ impl Chronicle {
         Facts { step: words, columns: self.columns.words(step, &widest, batch.as_ref()) }
     }
 
+    fn note_rows(&mut self, history: &History) {
+        if let Some(table) = history.current().filter(|_| !self.has_seen_rows) {
+            self.columns.note_rows(&table.definition, &table.rows);
+            self.has_seen_rows = true;
+        }
+    }
+
     fn note_write(&mut self, step: &Step, words: &Words) {
+        self.has_seen_rows = false;
         self.writes.push((step.action.name(), step.writer.clone()));
         let options =
             ["evolve", "replace-schema", "new-schema", "transaction"].into_iter().filter(|word| words.contains(*word));

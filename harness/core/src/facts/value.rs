@@ -12,36 +12,56 @@ const CALENDAR_GAP: std::ops::RangeInclusive<i64> = -141_437..=-141_428;
 
 /// A value that is not NULL is also of the kind `value`. A nested one is of the kinds of its parts too.
 pub(super) fn kinds(value: &Value) -> Vec<&'static str> {
-    let parts = value.nodes().into_iter().skip(1).flat_map(own_kinds);
-    parts.map(|kind| if kind == "null" { "null-part" } else { kind }).chain(own_kinds(value)).collect()
+    let mut kinds = Vec::new();
+    add_kinds(value, &mut kinds);
+    kinds
 }
 
-fn own_kinds(value: &Value) -> Vec<&'static str> {
-    let many_digits = |number: i128| (number.unsigned_abs() >= 10u128.pow(DOUBLE_DIGITS), "many-digits");
-    let flags = match value {
-        Value::Null => return vec!["null"],
-        Value::Array(items) => vec![(items.is_empty(), "no-items")],
-        Value::Map(entries) => vec![(entries.is_empty(), "no-items")],
-        Value::Int(number) => {
-            vec![
-                (*number < 0, "negative"),
-                (*number == 0, "zero"),
-                (is_limit(*number), "limit"),
-                many_digits((*number).into()),
-            ]
+/// Adds those that `kinds` lacks. Every cell of every version passes through here, so a plain value allocates nothing.
+pub(super) fn add_kinds(value: &Value, kinds: &mut Vec<&'static str>) {
+    let mut add = |flags: &[(bool, &'static str)]| {
+        for (_, kind) in flags.iter().filter(|(holds, _)| *holds) {
+            if !kinds.contains(kind) {
+                kinds.push(kind);
+            }
         }
+    };
+    add(&[(value.is_null(), "null"), (!value.is_null(), "value")]);
+    if matches!(value, Value::Struct(_) | Value::Array(_) | Value::Map(_)) {
+        value.nodes().into_iter().for_each(|node| edges(node, &mut add));
+    } else if !value.is_null() {
+        edges(value, &mut add);
+    }
+}
+
+fn edges(value: &Value, add: &mut impl FnMut(&[(bool, &'static str)])) {
+    let many_digits = |number: i128| (number.unsigned_abs() >= 10u128.pow(DOUBLE_DIGITS), "many-digits");
+    match value {
+        Value::Null => add(&[(true, "null-part")]),
+        Value::Array(items) => add(&[(items.is_empty(), "no-items")]),
+        Value::Map(entries) => add(&[(entries.is_empty(), "no-items")]),
+        Value::Int(number) => add(&[
+            (*number < 0, "negative"),
+            (*number == 0, "zero"),
+            (is_limit(*number), "limit"),
+            many_digits((*number).into()),
+        ]),
         Value::Decimal(number) => {
             let digits = number.unscaled.unsigned_abs().checked_ilog10().map(|log| log + 1);
             let tiny = (digits.is_some_and(|digits| digits + 5 <= number.scale.into()), "tiny");
-            vec![(number.unscaled < 0, "negative"), (number.unscaled == 0, "zero"), many_digits(number.unscaled), tiny]
+            add(&[
+                (number.unscaled < 0, "negative"),
+                (number.unscaled == 0, "zero"),
+                many_digits(number.unscaled),
+                tiny,
+            ]);
         }
-        Value::String(text) => bytes(text.as_bytes()),
-        Value::Binary(binary) => bytes(binary),
-        Value::Date(days) => time(i64::from(*days).saturating_mul(MICROS_PER_DAY)),
-        Value::Timestamp(micros) | Value::TimestampNtz(micros) => time(*micros),
-        other => other.as_floating().map(floating).unwrap_or_default(),
-    };
-    flags.into_iter().chain([(true, "value")]).filter(|(holds, _)| *holds).map(|(_, kind)| kind).collect()
+        Value::String(text) => add(&bytes(text.as_bytes())),
+        Value::Binary(binary) => add(&bytes(binary)),
+        Value::Date(days) => add(&time(i64::from(*days).saturating_mul(MICROS_PER_DAY))),
+        Value::Timestamp(micros) | Value::TimestampNtz(micros) => add(&time(*micros)),
+        other => other.as_floating().into_iter().for_each(|number| add(&floating(number))),
+    }
 }
 
 /// The least or greatest of any integer type.
@@ -49,8 +69,8 @@ fn is_limit(number: i64) -> bool {
     [56, 48, 32, 0].into_iter().any(|shift| number == i64::MIN >> shift || number == i64::MAX >> shift)
 }
 
-fn floating(number: f64) -> Vec<(bool, &'static str)> {
-    vec![
+fn floating(number: f64) -> [(bool, &'static str); 6] {
+    [
         (number.is_nan(), "nan"),
         (number.is_infinite(), "infinity"),
         (number == 0.0, "zero"),
@@ -60,8 +80,8 @@ fn floating(number: f64) -> Vec<(bool, &'static str)> {
     ]
 }
 
-fn bytes(bytes: &[u8]) -> Vec<(bool, &'static str)> {
-    vec![
+fn bytes(bytes: &[u8]) -> [(bool, &'static str); 8] {
+    [
         (bytes.is_empty(), "empty"),
         (bytes.len() > STATISTICS_PREFIX, "long"),
         (!bytes.is_ascii(), "non-ascii"),
@@ -73,8 +93,8 @@ fn bytes(bytes: &[u8]) -> Vec<(bool, &'static str)> {
     ]
 }
 
-fn time(micros: i64) -> Vec<(bool, &'static str)> {
-    vec![
+fn time(micros: i64) -> [(bool, &'static str); 4] {
+    [
         (micros < 0, "before-1970"),
         (micros.checked_mul(1000).is_none(), "beyond-nanoseconds"),
         (CALENDAR_GAP.contains(&micros.div_euclid(MICROS_PER_DAY)), "calendar-gap"),

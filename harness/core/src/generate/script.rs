@@ -1,6 +1,6 @@
 //! Builds a case step by step, playing each on the model, and keeping only those that are worth running.
 
-use deltacheck_model::{Action, Force, Operation, Outcomes, Staging, Step, Table};
+use deltacheck_model::{Action, Force, History, Operation, Outcomes, Staging, Step, Table};
 
 use super::definition::{definition, of_folder};
 use super::dice::Dice;
@@ -10,7 +10,7 @@ use super::swarm::{Kind, Swarm};
 use super::{Generator, Profile, storage};
 use crate::capability::Capability;
 use crate::case::Case;
-use crate::facts::Rehearsal;
+use crate::facts::Chronicle;
 
 /// How often a step is drawn again before the case goes on without it.
 const ATTEMPTS: usize = 12;
@@ -20,7 +20,9 @@ pub(super) struct Script<'a, 'dice, 'bytes> {
     generator: &'a Generator,
     dice: Dice<'dice, 'bytes>,
     swarm: Swarm,
-    rehearsal: Rehearsal,
+    /// The case so far, played on the model alone. On an engine it may go otherwise: a write may lose a conflict.
+    history: History,
+    chronicle: Chronicle,
     case: Case,
     /// The chance in percent that the co-writer, if there is one, gets a write that it can do.
     co_writers_share: u8,
@@ -28,8 +30,9 @@ pub(super) struct Script<'a, 'dice, 'bytes> {
 
 impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
     pub fn write(generator: &'a Generator, swarm: Swarm, dice: Dice<'dice, 'bytes>) -> Case {
-        let rehearsal = Rehearsal::new(generator.engine.float_order);
-        let mut script = Self { generator, dice, swarm, rehearsal, case: Case::default(), co_writers_share: 50 };
+        let (history, chronicle) = (History::new(generator.engine.float_order), Chronicle::default());
+        let mut script =
+            Self { generator, dice, swarm, history, chronicle, case: Case::default(), co_writers_share: 50 };
         if generator.profile == Profile::Mixed {
             script.begin_by_co_writer();
         } else if !(script.swarm.allows(Capability::Convert) && script.convert()) {
@@ -85,7 +88,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             let step = self.labelled(Action::Write(Operation::Create(definition)));
             let step = if is_handed_over { self.in_turn(step) } else { step };
             self.offer(step, |outcomes| is_spoilt || outcomes.refusal.is_none());
-            if self.rehearsal.history.latest().is_some() {
+            if self.history.latest().is_some() {
                 return;
             }
             // A refused CREATE leaves no version to point at.
@@ -100,7 +103,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         let rows = Scene::new(&mut self.dice, &self.swarm, &table).values();
         let partition_by =
             definition.partition_by.iter().filter_map(|name| definition.schema.field(name)).cloned().collect();
-        let before = self.rehearsal.clone();
+        let before = (self.history.clone(), self.chronicle.clone(), Case::default());
         if self.offer(Action::Stage(Staging::ParquetFolder { definition, rows }).into(), |_| true) {
             if self.dice.percent(25) {
                 let kind = self.dice.pick(&[Kind::Delete, Kind::Update, Kind::Merge, Kind::Optimize, Kind::Vacuum]);
@@ -110,12 +113,12 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
                 return true;
             }
         }
-        (self.rehearsal, self.case) = (before, Case::default());
+        (self.history, self.chronicle, self.case) = before;
         false
     }
 
     fn open_writers(&mut self) {
-        let first = self.rehearsal.history.writers().next().is_none();
+        let first = self.history.writers().next().is_none();
         if self.swarm.old_snapshots && self.dice.percent(if first { 80 } else { 20 }) {
             let count = self.dice.weighted(&[(4, 2), (3, 1), (1, 3)]);
             for writer in self.dice.several(WRITERS.to_vec(), count) {
@@ -134,7 +137,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             }
             let Some((step, spoilt)) = self.draw(chosen) else { continue };
             let idle_is_fine = attempt > 2 || self.dice.percent(25);
-            let history = self.rehearsal.history.clone();
+            let history = self.history.clone();
             let is_locked = history.current().is_some_and(|table| table.marks.unknown_feature);
             let refusal_is_fine =
                 spoilt || is_locked || self.dice.percent(if chosen == Kind::Changes { 4 } else { 30 });
@@ -163,7 +166,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
 
     /// A step, and whether it was given a flaw on purpose. `None` if there is none of that kind to make.
     fn draw(&mut self, kind: Kind) -> Option<(Step, bool)> {
-        let history = &self.rehearsal.history;
+        let history = &self.history;
         let writers: Vec<&String> = history.writers().chain(history.clones()).collect();
         let share = if history.clones().next().is_some() { 45 } else { 70 };
         let writer =
@@ -193,7 +196,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             return step;
         }
         let given = Step { writer: Some(Step::CO_WRITER.to_owned()), ..step.clone() };
-        if self.dice.percent(self.co_writers_share) && engine.lacks(&given, &self.rehearsal.history).is_none() {
+        if self.dice.percent(self.co_writers_share) && engine.lacks(&given, &self.history).is_none() {
             given
         } else {
             step
@@ -202,17 +205,22 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
 
     /// Adds the step unless the engine lacks it, the model cannot judge it, or it sets off a known finding.
     fn offer(&mut self, step: Step, worthwhile: impl Fn(&Outcomes) -> bool) -> bool {
-        if self.generator.engine.lacks(&step, &self.rehearsal.history).is_some() {
+        if self.generator.engine.lacks(&step, &self.history).is_some() {
             return false;
         }
-        let mut rehearsal = self.rehearsal.clone();
-        let fits = rehearsal
-            .take(&step)
-            .is_ok_and(|(facts, outcomes)| outcomes.iter().all(worthwhile) && !self.generator.known.avoids(&facts));
-        if fits {
-            self.rehearsal = rehearsal;
-            self.case.steps.push(step);
+        let mut history = self.history.clone();
+        let Some(outcomes) = history.rehearse(&step).ok().filter(|outcomes| outcomes.iter().all(worthwhile)) else {
+            return false;
+        };
+        if self.generator.known.avoids_any() {
+            let mut chronicle = self.chronicle.clone();
+            if self.generator.known.avoids(&chronicle.note(&step, &self.history, outcomes.as_ref())) {
+                return false;
+            }
+            self.chronicle = chronicle;
         }
-        fits
+        self.history = history;
+        self.case.steps.push(step);
+        true
     }
 }

@@ -127,6 +127,11 @@ impl Known {
         Ok(known)
     }
 
+    /// Whether there is anything to step around, and so a use for the facts of each step.
+    pub(crate) fn avoids_any(&self) -> bool {
+        self.findings.iter().any(|finding| !finding.harmless)
+    }
+
     /// Whether the generator should step around a step with these facts.
     pub(crate) fn avoids(&self, facts: &Facts) -> bool {
         self.findings.iter().any(|finding| !finding.harmless && finding.is_triggered_by(facts))

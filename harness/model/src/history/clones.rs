@@ -53,22 +53,32 @@ impl History {
         }
     }
 
-    pub(super) fn rehearse_on_clone(&mut self, step: &Step) -> Result<Outcomes, Unjudged> {
-        let name = step.writer.as_deref().unwrap_or_default();
-        let table = self.cloned(name)?;
+    /// The clone that a step is on, if the model follows that step there.
+    pub fn clone_under(&self, step: &Step) -> Result<&Table, Unjudged> {
+        let table = self.cloned(step.writer.as_deref().unwrap_or_default())?;
         let is_plain = |operation: &Operation| {
             !matches!(operation, Operation::Alter(_) | Operation::Convert { .. })
                 && step.action.parts().versions.is_empty()
                 && operation.rows().is_none_or(|rows| rows.options == Default::default())
         };
         match &step.action {
-            Action::Select(query) => Ok(table.select(query, self.order)?.outcomes),
-            Action::Write(operation) if is_plain(operation) => {
+            Action::Write(operation) if !is_plain(operation) => {
+                ill_formed("a step on a clone changes only its rows or its files")
+            }
+            _ => Ok(table),
+        }
+    }
+
+    pub(super) fn rehearse_on_clone(&mut self, step: &Step) -> Result<Outcomes, Unjudged> {
+        let table = self.clone_under(step)?;
+        match (&step.action, &step.writer) {
+            (Action::Select(query), _) => Ok(table.select(query, self.order)?.outcomes),
+            (Action::Write(operation), Some(name)) => {
                 let outcomes = table.expect(operation, self.order)?.outcomes;
                 outcomes.reference().into_iter().for_each(|rows| self.fill_clone(name, rows.clone()));
                 Ok(outcomes)
             }
-            _ => ill_formed("a step on a clone changes only its rows or its files"),
+            _ => ill_formed("a step on a clone reads or writes it"),
         }
     }
 }

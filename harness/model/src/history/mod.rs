@@ -15,7 +15,7 @@ pub use isolation::Explanation;
 pub use versions::Target;
 
 use crate::operation::{Action, Operation, Request, Staging, Step};
-use crate::table::{Effect, Expectation, Force, Outcomes, RowChanges, Table, Unjudged};
+use crate::table::{Effect, Expectation, Force, Outcomes, RowChanges, Table, Unjudged, ill_formed, unspecified};
 use crate::value::{FloatOrder, Row};
 use clones::Cloned;
 use retention::Retention;
@@ -55,14 +55,6 @@ pub struct History {
     /// The version up to which each streaming reader has read.
     streams: BTreeMap<String, usize>,
     clones: BTreeMap<String, Cloned>,
-}
-
-fn ill_formed<T>(cause: impl Into<String>) -> Result<T, Unjudged> {
-    Err(Unjudged::IllFormed(cause.into()))
-}
-
-fn unspecified<T>(cause: impl Into<String>) -> Result<T, Unjudged> {
-    Err(Unjudged::Unspecified(cause.into()))
 }
 
 impl History {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::attempt::Attempt;
-use super::outcome::{Force, Unjudged};
+use super::outcome::{Force, Unjudged, unspecified};
 use super::properties::MAPPING;
 use crate::definition::{Alter, ColumnRule};
 use crate::eval::{Scope, cast};
@@ -11,10 +11,6 @@ use crate::expr::Expr;
 use crate::nested::rearranged;
 use crate::types::{DataType, Field, same_name};
 use crate::value::{Row, Value};
-
-fn unspecified<T>(cause: &str) -> Result<T, Unjudged> {
-    Err(Unjudged::Unspecified(format!("engines differ on {cause}")))
-}
 
 impl Attempt<'_> {
     /// The change in the table's spelling, and the rows under the new definition.
@@ -26,7 +22,7 @@ impl Attempt<'_> {
             Alter::RenameColumn { column, to } => {
                 self.take_name_away(column)?;
                 if same_name(column, to) {
-                    return unspecified("renaming a column to its own name");
+                    return unspecified("engines differ on renaming a column to its own name");
                 }
                 self.effect.definition.rename(column, to);
             }
@@ -51,7 +47,7 @@ impl Attempt<'_> {
             Alter::ClusterBy(columns) => {
                 columns.iter_mut().for_each(|column| _ = self.respell(column));
                 if columns.is_empty() && self.table.definition.cluster_by.is_empty() {
-                    return unspecified("CLUSTER BY NONE where there is no clustering");
+                    return unspecified("engines differ on CLUSTER BY NONE where there is no clustering");
                 }
                 self.effect.definition.cluster_by.clone_from(columns);
             }
@@ -79,10 +75,10 @@ impl Attempt<'_> {
         let definition = &self.table.definition;
         self.respell(column);
         if definition.statistics_columns().is_some() {
-            return unspecified("the list of statistics columns once a name is gone");
+            return unspecified("engines differ on the list of statistics columns once a name is gone");
         }
         if definition.is_mapped() && matches!(definition.rules.get(column), Some(ColumnRule::Invariant(_))) {
-            return unspecified("an invariant whose column is gone");
+            return unspecified("engines differ on an invariant whose column is gone");
         }
         if !definition.is_mapped() {
             self.refuse(Force::Must, "needs-column-mapping", "the data files know the column by its name");
@@ -110,7 +106,9 @@ impl Attempt<'_> {
     fn move_column(&mut self, column: &mut String, after: &mut Option<String>) -> Result<(), Unjudged> {
         let (from, anchor) = (self.respell(column), after.as_mut().map(|name| self.respell(name)));
         let to = match (from, anchor) {
-            (Some(from), Some(Some(anchor))) if from == anchor => return unspecified("moving a column after itself"),
+            (Some(from), Some(Some(anchor))) if from == anchor => {
+                return unspecified("engines differ on moving a column after itself");
+            }
             (Some(from), Some(Some(anchor))) => anchor + usize::from(anchor < from),
             _ => 0,
         };
@@ -128,7 +126,7 @@ impl Attempt<'_> {
         // A partition value is text, which reads as another number in another type.
         let rereads = definition.is_partitioned_by(column) && !(from.is_integer() && to.is_integer());
         if from == to || from.is_nested() || rereads || definition.rules.contains_key(column) {
-            return unspecified("this change of type");
+            return unspecified("engines differ on this change of type");
         }
         if !definition.widens_types() || !from.widens_to(to) {
             self.refuse(Force::Must, "type-change", format!("{column} cannot change from {from} to {to} here"));
@@ -168,7 +166,7 @@ impl Attempt<'_> {
         match (self.table.definition.mapping_mode(), self.effect.definition.mapping_mode()) {
             (old, new) if old == new => {}
             ("none", "name") => {}
-            (_, "none") => return unspecified("switching column mapping off"),
+            (_, "none") => return unspecified("engines differ on switching column mapping off"),
             _ => self.refuse(Force::Spark, "mapping-mode", "column mapping can only be switched on, and by name"),
         }
         Ok(())
@@ -179,7 +177,7 @@ impl Attempt<'_> {
             // An engine's own settings are in Delta's namespace, and the model does not hold them.
             let is_unknown = self.effect.definition.properties.remove(key).is_none();
             if key == MAPPING || (is_unknown && key.to_ascii_lowercase().starts_with("delta.")) {
-                return unspecified("unsetting this property");
+                return unspecified("engines differ on unsetting this property");
             }
             if is_unknown {
                 self.refuse(Force::May, "unknown-property", format!("the table has no property {key}"));

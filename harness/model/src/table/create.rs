@@ -2,7 +2,7 @@
 
 use super::Table;
 use super::attempt::{Attempt, judge};
-use super::outcome::{Expectation, Force, Outcomes, Unjudged};
+use super::outcome::{Expectation, Force, Outcomes, Unjudged, unspecified};
 use crate::definition::{ColumnRule, Definition};
 use crate::eval::{Scope, convert_literal};
 use crate::expr::Expr;
@@ -12,10 +12,6 @@ use crate::value::FloatOrder;
 
 /// Delta Spark clusters by no more.
 const MOST_CLUSTERING_COLUMNS: usize = 4;
-
-fn unspecified<T>(cause: impl Into<String>) -> Result<T, Unjudged> {
-    Err(Unjudged::Unspecified(cause.into()))
-}
 
 pub(crate) fn expect_create(declared: &Definition) -> Result<Expectation<Request>, Unjudged> {
     let table = Table { definition: declared.clone(), ..Table::default() };

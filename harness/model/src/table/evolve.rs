@@ -1,15 +1,11 @@
 //! Schema evolution: the table that a write finds once it has made room for its columns.
 
 use super::Table;
-use super::outcome::{Outcomes, Unjudged};
+use super::outcome::{Outcomes, Unjudged, unspecified};
 use crate::expr::{Expr, Side};
 use crate::nested::{Misfit, merge_fields, misfits, rearranged, reshape_row};
 use crate::operation::{Batch, Clause, Operation, SchemaMode, Then};
 use crate::types::{Field, Schema};
-
-fn unspecified<T>(cause: &str) -> Result<T, Unjudged> {
-    Err(Unjudged::Unspecified(format!("engines differ on {cause}")))
-}
 
 impl Outcomes {
     /// Follows an engine that has the same columns as `schema` declares them.
@@ -50,10 +46,10 @@ impl Table {
             let found = definition.schema.field(&field.name).map(|own| misfits(&field.data_type, &own.data_type));
             match found.unwrap_or_default() {
                 found if found.contains(&Misfit::OtherType) && (!is_merge || definition.widens_types()) => {
-                    return unspecified("which type a column evolves to");
+                    return unspecified("engines differ on which type a column evolves to");
                 }
                 found if found.contains(&Misfit::FieldLeftOut) && is_merge => {
-                    return unspecified("the fields that the source of an evolving MERGE lacks");
+                    return unspecified("engines differ on the fields that the source of an evolving MERGE lacks");
                 }
                 _ => {}
             }
@@ -68,11 +64,11 @@ impl Table {
         if !(definition.rules.is_empty() && definition.constraints.is_empty() && definition.cluster_by.is_empty())
             || definition.statistics_columns().is_some()
         {
-            return unspecified("what a new schema keeps of the old one's rules");
+            return unspecified("engines differ on what a new schema keeps of the old one's rules");
         }
         let partitions = |name: &String| schema.field(name).is_some_and(|field| field.data_type.is_primitive());
         if !definition.partition_by.iter().all(partitions) || definition.partition_by.len() == schema.fields.len() {
-            return unspecified("a new schema that does not suit the partitioning");
+            return unspecified("engines differ on a new schema that does not suit the partitioning");
         }
         Ok(schema.clone())
     }
@@ -93,7 +89,9 @@ impl Table {
                         if assignment.value == Expr::column(Some(Side::Source), &assignment.column) {
                             fields.extend(own.cloned());
                         } else if own.is_some_and(|own| is_new(&own.name) || own.data_type.is_nested()) {
-                            return unspecified("a column that evolves by another value than the source's own");
+                            return unspecified(
+                                "engines differ on a column that evolves by another value than the source's own",
+                            );
                         }
                     }
                 }
@@ -102,7 +100,7 @@ impl Table {
         }
         let mut columns = read.into_iter().flat_map(Expr::columns);
         if columns.any(|column| column.side != Some(Side::Source) && is_new(&column.name)) {
-            return unspecified("reading a column that the MERGE adds");
+            return unspecified("engines differ on reading a column that the MERGE adds");
         }
         // In the source's order, whichever clause comes first.
         fields.sort_by_key(|field| source.index_of(&field.name));

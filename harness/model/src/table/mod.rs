@@ -21,6 +21,7 @@ pub(crate) use create::expect_create;
 pub use create::repeated;
 pub use effect::{Effect, Marks, RowChanges};
 pub use outcome::{Expectation, Force, Outcomes, Refusal, Unjudged};
+pub(crate) use outcome::{ill_formed, unspecified};
 pub use select::Scan;
 
 use crate::definition::Definition;
@@ -41,15 +42,7 @@ impl Table {
     /// the versions that a VACUUM keeps.
     pub fn expect(&self, operation: &Operation, order: FloatOrder) -> Result<Expectation<Request>, Unjudged> {
         let batch = operation.rows().map(|values| values.to_batch(&self.definition.schema)).transpose()?;
-        self.expect_typed(&operation.clone().map_rows(|_| batch.unwrap_or_default()), order)
-    }
-
-    /// The same, where the rows have their types already.
-    pub fn expect_typed(
-        &self,
-        operation: &Operation<Batch>,
-        order: FloatOrder,
-    ) -> Result<Expectation<Request>, Unjudged> {
+        let operation = &operation.clone().map_rows(|_| batch.unwrap_or_default());
         let evolved = self.evolved(operation)?;
         let mut expectation = attempt::judge(evolved.as_ref().unwrap_or(self), order, |attempt| {
             if evolved.is_some() {
@@ -77,7 +70,7 @@ impl Table {
     }
 
     pub fn has_rows(&self, rows: &[Row]) -> bool {
-        self.rows.len() == rows.len() && (self.rows == rows || RowDiff::between(&self.rows, rows).is_empty())
+        self.rows.len() == rows.len() && RowDiff::between(&self.rows, rows).is_empty()
     }
 }
 

@@ -76,3 +76,11 @@ pub enum Unjudged {
     #[error("{0}")]
     Unspecified(String),
 }
+
+pub(crate) fn ill_formed<T>(cause: impl Into<String>) -> Result<T, Unjudged> {
+    Err(Unjudged::IllFormed(cause.into()))
+}
+
+pub(crate) fn unspecified<T>(cause: impl Into<String>) -> Result<T, Unjudged> {
+    Err(Unjudged::Unspecified(cause.into()))
+}

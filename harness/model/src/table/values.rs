@@ -1,6 +1,6 @@
 //! Gives the rows of a step their types, and spells typed rows as constants again.
 
-use super::outcome::Unjudged;
+use super::outcome::{Unjudged, ill_formed};
 use crate::eval::{RowEvaluator, common_type, convert_literal};
 use crate::expr::{Expr, Shape};
 use crate::nested::place_of;
@@ -9,10 +9,6 @@ use crate::types::{DataType, Field, Schema};
 use crate::value::{Row, Value};
 
 type Column = (DataType, Vec<Value>);
-
-fn ill_formed<T>(cause: impl Into<String>) -> Result<T, Unjudged> {
-    Err(Unjudged::IllFormed(cause.into()))
-}
 
 impl Values {
     /// The one column that the expressions of a series read.
