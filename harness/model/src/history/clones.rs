@@ -33,7 +33,8 @@ impl History {
         if table.definition.identity().is_some() || table.marks.unknown_feature {
             return unspecified("the model does not follow a clone of this table");
         }
-        let table = Arc::new(Table { marks: Marks::default(), ..table.clone() });
+        let marks = Marks { clustered: table.marks.clustered, ..Marks::default() };
+        let table = Arc::new(Table { marks, ..table.clone() });
         self.clones.insert(name.to_owned(), Cloned { base, deep, table });
         Ok(())
     }
