@@ -92,12 +92,14 @@ impl Acceptance<'_> {
                 ledger.add(ledger.sighting(campaign::shrink(finding, &mut subject, &known)?, 0));
             }
         }
+        let generator =
+            Generator::new(engine.clone(), args.profile, known.clone()).with_readers(&subject.worker.readers);
         drop(subject);
 
         let campaign = Campaign {
             engines: &self.engines,
             known: &known,
-            generator: Generator::new(engine.clone(), args.profile, known.clone()),
+            generator,
             seed: args.seed,
             passed: Some(&self.passed),
             state: Mutex::new((Agenda::new(budget, whole), ledger)),

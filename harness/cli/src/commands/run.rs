@@ -26,7 +26,7 @@ pub fn run(args: &RunArgs) -> Result<Status> {
 
     let mut ledger = Ledger::new();
     let mut subject = engines.start(&known)?;
-    let engine = subject.worker.info.clone();
+    let (engine, readers) = (subject.worker.info.clone(), subject.worker.readers.clone());
     let report = Report::new(&subject, Some(&args.out), &engine_args, &args.gate);
     let report = report.of_campaign(seed, args.profile, args.shard);
     report.write(&ledger)?;
@@ -34,7 +34,7 @@ pub fn run(args: &RunArgs) -> Result<Status> {
     replay_known(&mut subject, &mut known, &mut ledger, &HashSet::new())?;
     drop(subject);
 
-    let generator = Generator::new(engine, args.profile, known.clone());
+    let generator = Generator::new(engine, args.profile, known.clone()).with_readers(&readers);
     let state = Mutex::new((Agenda::new(budget, args.shard), ledger));
     let campaign = Campaign { engines: &engines, known: &known, generator, seed, passed: None, state };
     let outcome = campaign.run(jobs, |ledger| if progress.update(ledger) { report.write(ledger) } else { Ok(()) });

@@ -4,6 +4,7 @@ use deltacheck_model::{BinaryOp, Expr, Query};
 use sha2::{Digest, Sha256};
 
 use super::{Check, Stop, Trial, Written};
+use crate::facts::strains_statistics;
 use crate::generate::{Operand, operands};
 
 pub(super) struct FilteredRead;
@@ -18,8 +19,15 @@ impl Check for FilteredRead {
         let dice = Sha256::digest(format!("{} {}", trial.index, written.operation));
         let roll =
             |die: usize, sides: usize| usize::from(u16::from_le_bytes([dice[2 * die], dice[2 * die + 1]])) % sides;
-        let all = operands(None, &table.definition.schema.fields, &table.rows);
-        let Operand { expr: column, data_type, mut values } = all[roll(0, all.len())].clone();
+        let mut all = operands(None, &table.definition.schema.fields, &table.rows);
+        // Bounds go wrong where they cannot hold a value as it is, so such values get half of the reads.
+        let strains =
+            |operand: &Operand| operand.data_type.is_primitive() && operand.values.iter().any(strains_statistics);
+        if roll(3, 2) == 0 && all.iter().any(strains) {
+            all.retain(strains);
+            all.iter_mut().for_each(|operand| operand.values.retain(strains_statistics));
+        }
+        let Operand { expr: column, data_type, mut values } = all.swap_remove(roll(0, all.len()));
         values.sort();
         let value = values.swap_remove(roll(1, values.len()));
         let predicate = if value.is_null() || !data_type.is_primitive() {

@@ -18,6 +18,7 @@ use crate::case::Case;
 pub(crate) use annals::Annals;
 use column::Pasts;
 pub(crate) use typing::type_name;
+pub(crate) use value::{STATISTICS_PREFIX, strains_statistics};
 
 pub(crate) type Words = BTreeSet<String>;
 

@@ -6,7 +6,7 @@ use deltacheck_model::calendar::MICROS_PER_DAY;
 /// A double holds every number of this many digits.
 const DOUBLE_DIGITS: u32 = 15;
 /// The shortest prefix to which engines cut statistics.
-const STATISTICS_PREFIX: usize = 32;
+pub(crate) const STATISTICS_PREFIX: usize = 32;
 /// 5 to 14 October 1582, the days that the change of calendar skipped.
 const CALENDAR_GAP: std::ops::RangeInclusive<i64> = -141_437..=-141_428;
 
@@ -32,6 +32,12 @@ pub(super) fn add_kinds(value: &Value, kinds: &mut Vec<&'static str>) {
     } else if !value.is_null() {
         edges(value, &mut add);
     }
+}
+
+/// Whether a file's bounds are apt to cut it, round it or leave it out.
+pub(crate) fn strains_statistics(value: &Value) -> bool {
+    let strains = |kind: &&str| ["long", "sub-millisecond", "many-digits", "nan", "infinity", "extreme"].contains(kind);
+    kinds(value).iter().any(strains)
 }
 
 fn edges(value: &Value, add: &mut impl FnMut(&[(bool, &'static str)])) {

@@ -27,6 +27,7 @@ impl Scene<'_, '_, '_> {
             Kind::Vacuum => Operation::Vacuum(self.vacuum(labels, history.hour())),
             Kind::Checkpoint => Operation::Checkpoint,
             Kind::Alter => Operation::Alter(self.alter()?),
+            Kind::Upgrade => Operation::Alter(self.upgrade()?),
             Kind::Restore => Operation::Restore(self.version(labels)?),
             Kind::CleanLog => Operation::CleanLog,
             Kind::Select => return Some(Action::Select(self.query(labels, history))),
@@ -73,6 +74,7 @@ impl Scene<'_, '_, '_> {
             (Some(operand), 0..=7) if own.data_type.is_nested() => operand.expr.clone(),
             _ if !own.data_type.is_primitive() => Expr::NULL,
             (_, 0) if own.data_type == DataType::Boolean => self.predicate(operands),
+            (_, 9) if operands.iter().any(|operand| operand.expr == own.expr) => self.exchange(&own),
             (Some(operand), 0..=5) if self.dice.percent(25 + self.swarm.computed) => {
                 self.computed(operand, operands).expr
             }

@@ -1,5 +1,7 @@
 //! ALTER TABLE, of each kind that the table and the case allow.
 
+use std::collections::BTreeMap;
+
 use deltacheck_model::{Alter, BinaryOp, DataType, Expr, RowEvaluator, Value};
 
 use super::properties::{feature_properties, some_properties};
@@ -42,7 +44,12 @@ impl Scene<'_, '_, '_> {
                 Some(Alter::ClusterBy(scene.dice.several(scene.table.definition.schema.names(), count)))
             }),
         ];
-        let usable = makers.into_iter().filter(|(suits, needs, ..)| (*suits || is_rash) && self.swarm.allows(*needs));
+        // A rash step is often a sound one but for a feature that the table lacks, which the case may well leave off.
+        let is_unsuited = is_rash && self.dice.percent(60);
+        let usable = makers.into_iter().filter(|(suits, needs, ..)| match is_unsuited {
+            true => !suits && self.swarm.declares(*needs),
+            false => (*suits || is_rash) && self.swarm.allows(*needs),
+        });
         let usable: Vec<(u16, Maker)> = usable.map(|(_, _, weight, make)| (weight, make)).collect();
         usable.first()?;
         self.dice.weighted(&usable)(self)
@@ -98,12 +105,21 @@ impl Scene<'_, '_, '_> {
         Some(Alter::AddConstraint { name, check: obeyed.unwrap_or(&checks[0]).clone() })
     }
 
+    /// Some of the features that the case allows and the table lacks.
+    fn new_features(&mut self, percent: u8) -> BTreeMap<String, String> {
+        let mut properties = feature_properties(self.dice, self.swarm, percent);
+        properties.retain(|key, _| !self.table.definition.properties.contains_key(key));
+        properties
+    }
+
+    pub fn upgrade(&mut self) -> Option<Alter> {
+        Some(self.new_features(80)).filter(|properties| !properties.is_empty()).map(Alter::SetProperties)
+    }
+
     fn set_properties(&mut self) -> Option<Alter> {
-        let table = &self.table.definition;
-        let mut properties = feature_properties(self.dice, self.swarm, 70);
-        properties.retain(|key, _| !table.properties.contains_key(key));
+        let mut properties = self.new_features(70);
         if properties.is_empty() || self.dice.percent(30) {
-            properties.extend(some_properties(self.dice, self.swarm, table, 1));
+            properties.extend(some_properties(self.dice, self.swarm, &self.table.definition, 1));
         }
         Some(Alter::SetProperties(properties))
     }

@@ -17,7 +17,8 @@ use crate::capability::Capability;
 const WIDE: (usize, usize) = (30, 38);
 
 pub(super) fn definition(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Definition {
-    let mut definition = Definition { properties: feature_properties(dice, swarm, 75), ..Definition::default() };
+    let properties = feature_properties(dice, swarm, if swarm.upgrades { 20 } else { 75 });
+    let mut definition = Definition { properties, ..Definition::default() };
     definition.schema = schema(Columns { dice, swarm, is_mapped: definition.is_mapped() });
     let fields = &definition.schema.fields;
     let keys = fields.iter().skip(usize::from(swarm.theme == Profile::Large));

@@ -105,6 +105,18 @@ impl Scene<'_, '_, '_> {
         Operand { expr, ..operand.clone() }
     }
 
+    /// Swaps two of the operand's values, so that one row may become what another was.
+    pub fn exchange(&mut self, operand: &Operand) -> Expr {
+        let mut held: Vec<&Value> = operand.values.iter().filter(|value| !value.is_null()).collect();
+        held.sort();
+        held.dedup();
+        let [one, other] = self.dice.several(held, 2)[..] else { return self.literal(operand) };
+        let literal = |value: &Value| Expr::Literal(value.clone());
+        let branch = |from, to| (Expr::binary(operand.expr.clone(), BinaryOp::Equal, literal(from)), literal(to));
+        let branches = vec![branch(one, other), branch(other, one)];
+        Expr::Case { branches, otherwise: Some(Box::new(operand.expr.clone())) }
+    }
+
     fn cast(&mut self, operand: &Operand) -> Operand {
         // Most pairs of types have no cast, so look for one that the model can work on these values.
         for _ in 0..6 {

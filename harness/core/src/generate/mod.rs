@@ -7,6 +7,7 @@ mod dice;
 mod evolve;
 mod exprs;
 mod merge;
+mod plot;
 mod properties;
 mod rows;
 mod scene;
@@ -19,6 +20,7 @@ mod time;
 mod types;
 mod values;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -100,17 +102,24 @@ pub struct Generator {
     engine: EngineInfo,
     profile: Profile,
     known: Known,
+    /// Table features on which a reader may fail.
+    refused: BTreeSet<String>,
 }
 
 impl Generator {
     pub fn new(engine: EngineInfo, profile: Profile, known: Known) -> Self {
-        Self { engine, profile, known }
+        Self { engine, profile, known, refused: BTreeSet::new() }
+    }
+
+    /// Seldom draws the table features that these readers may refuse, since a refusal tests little.
+    pub fn with_readers(self, readers: &[EngineInfo]) -> Self {
+        Self { refused: readers.iter().flat_map(|reader| reader.refuses.clone()).collect(), ..self }
     }
 
     /// Any bytes give a case. It is empty only if known findings rule out every table that was tried.
     pub fn arbitrary(&self, bytes: &mut Unstructured<'_>) -> Case {
         let mut dice = Dice(bytes);
-        let swarm = Swarm::new(&mut dice, self.profile, &self.engine.capabilities);
+        let swarm = Swarm::new(&mut dice, self);
         if swarm.theme != Profile::Long && !swarm.wide {
             return Script::write(self, swarm, dice);
         }

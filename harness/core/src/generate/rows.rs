@@ -37,6 +37,17 @@ impl Scene<'_, '_, '_> {
         }
     }
 
+    /// Now and then the twin of an earlier one, which only one value tells apart, or none.
+    fn row(&mut self, batch: &[Row]) -> Row {
+        let model = batch.last().or(self.table.rows.last().filter(|_| self.mode.is_none()));
+        let Some(mut twin) = model.filter(|_| self.dice.percent(self.swarm.twins)).cloned() else {
+            return (0..self.fields().len()).map(|place| self.value(place, batch)).collect();
+        };
+        let place = self.dice.below(twin.len());
+        twin[place] = self.value(place, &[]);
+        twin
+    }
+
     pub fn rows(&mut self) -> Vec<Row> {
         let definition = &self.table.definition;
         let invariants = definition.rules.values().filter(|rule| !rule.fills()).filter_map(ColumnRule::expr);
@@ -47,8 +58,7 @@ impl Scene<'_, '_, '_> {
         let is_careful = !checks.is_empty() && self.dice.percent(75);
         let mut rows: Vec<Row> = Vec::new();
         for _ in 0..self.dice.weighted(&[(25, 1), (30, 2), (22, 3), (14, 4), (6, 7), (3, 0)]) {
-            let drawn = (0..ATTEMPTS).map(|_| (0..self.fields().len()).map(|place| self.value(place, &rows)).collect());
-            let row = drawn.into_iter().find(|row: &Row| !is_careful || obeys(row));
+            let row = (0..ATTEMPTS).map(|_| self.row(&rows)).find(|row| !is_careful || obeys(row));
             rows.extend(row);
         }
         rows

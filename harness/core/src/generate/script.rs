@@ -4,6 +4,7 @@ use deltacheck_model::{Action, Force, History, Operation, Outcomes, Staging, Ste
 
 use super::definition::{definition, of_folder};
 use super::dice::Dice;
+use super::plot::plot;
 use super::scene::Scene;
 use super::spoil::spoil_definition;
 use super::swarm::{Kind, Swarm};
@@ -42,12 +43,12 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         for _ in 0..if script.swarm.theme == Profile::Large { 1 } else { inserts } {
             script.add(Some(Kind::Append));
         }
-        for _ in 0..script.swarm.length {
+        for kind in plot(&mut script.dice, &script.swarm) {
             script.open_writers();
-            script.add(None);
+            script.add(kind);
             script.store(storage::choose_again);
         }
-        script.store(storage::spoil_table);
+        script.store(|dice, _| storage::spoil_table(dice));
         script.case.drop_idle_labels();
         script.case
     }
@@ -65,9 +66,11 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
     }
 
     /// Adds steps about how the table is stored, for an engine that lets the case say and has the table to itself.
-    fn store(&mut self, steps: fn(&mut Dice<'_, '_>) -> Vec<Step>) {
+    fn store(&mut self, steps: fn(&mut Dice<'_, '_>, &Swarm) -> Vec<Step>) {
         if self.swarm.allows(Capability::StorageChoices) && self.generator.engine.co_writer.is_none() {
-            _ = steps(&mut self.dice).into_iter().all(|step| self.offer(step, |outcomes| outcomes.refusal.is_none()));
+            _ = steps(&mut self.dice, &self.swarm)
+                .into_iter()
+                .all(|step| self.offer(step, |outcomes| outcomes.refusal.is_none()));
         }
     }
 
@@ -79,7 +82,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             let creator = engine.co_writer.as_deref().filter(|_| is_handed_over).unwrap_or(engine);
             if creator.capabilities.contains(&Capability::StorageChoices) {
                 let choose = if engine.co_writer.is_some() { storage::choose_for_another } else { storage::choose };
-                choose(&mut self.dice, &mut definition);
+                choose(&mut self.dice, &self.swarm, &mut definition);
             }
             let is_spoilt = self.dice.percent(self.swarm.invalid / 3);
             if is_spoilt {

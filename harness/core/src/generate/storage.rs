@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use deltacheck_model::{Action, Alter, Definition, Operation, Query, Step};
 
 use super::dice::Dice;
+use super::swarm::Swarm;
 use crate::choices::{Choices, UNREADABLE};
 
 const VECTORS: &str = "delta.enableDeletionVectors";
@@ -12,19 +13,19 @@ const VECTORS: &str = "delta.enableDeletionVectors";
 type Properties = BTreeMap<String, String>;
 
 /// Makes some choices for a new table.
-pub(super) fn choose(dice: &mut Dice<'_, '_>, definition: &mut Definition) {
+pub(super) fn choose(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
     let count = dice.weighted(&[(2, 0), (3, 1), (3, 2), (3, 4), (1, 8)]);
-    definition.properties.extend(choices(dice, count));
+    definition.properties.extend(choices(dice, swarm, count));
     // Few real writers leave deletion vectors, so they get more than their share.
-    if dice.percent(20) {
+    if dice.percent(20) && !swarm.shuns("deletionVectors") {
         definition.properties.insert(VECTORS.to_owned(), "true".to_owned());
     }
 }
 
 /// The same, for a table that another engine goes on to write. Each feature that it needs shows in Delta's own
 /// properties, by which that engine's capabilities are judged.
-pub(super) fn choose_for_another(dice: &mut Dice<'_, '_>, definition: &mut Definition) {
-    choose(dice, definition);
+pub(super) fn choose_for_another(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
+    choose(dice, swarm, definition);
     let properties = &mut definition.properties;
     properties.retain(|key, value| key != "deltacheck.features" || value == "listed");
     if properties.get("deltacheck.checkpoint").is_some_and(|kind| kind.starts_with("v2")) {
@@ -36,8 +37,8 @@ pub(super) fn choose_for_another(dice: &mut Dice<'_, '_>, definition: &mut Defin
 }
 
 /// Changes the choices, so that one table has files of several kinds.
-pub(super) fn choose_again(dice: &mut Dice<'_, '_>) -> Vec<Step> {
-    dice.percent(3).then(|| setting(choices(dice, 2))).into_iter().collect()
+pub(super) fn choose_again(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Vec<Step> {
+    dice.percent(3).then(|| choices(dice, swarm, 2)).filter(|all| !all.is_empty()).map(setting).into_iter().collect()
 }
 
 /// Now and then a case ends by making a table that every reader must refuse, and reading it.
@@ -51,9 +52,22 @@ fn setting(properties: Properties) -> Step {
     Action::Write(Operation::Alter(Alter::SetProperties(properties))).into()
 }
 
-fn choices(dice: &mut Dice<'_, '_>, count: usize) -> Properties {
+fn choices(dice: &mut Dice<'_, '_>, swarm: &Swarm, count: usize) -> Properties {
     let all = Choices::ALL.iter().copied().filter(|(key, _)| *key != UNREADABLE).collect();
-    dice.several(all, count).into_iter().flat_map(|each| choice(dice, each)).collect()
+    let is_welcome = |choice: &Properties| !choice.iter().filter_map(reader_feature).any(|name| swarm.shuns(name));
+    dice.several(all, count).into_iter().map(|each| choice(dice, each)).filter(is_welcome).flatten().collect()
+}
+
+/// The feature that a property of a choice asks of readers.
+fn reader_feature((key, value): (&String, &String)) -> Option<&'static str> {
+    match (key.as_str(), value.as_str()) {
+        (VECTORS, _) => Some("deletionVectors"),
+        ("delta.columnMapping.mode", _) => Some("columnMapping"),
+        ("deltacheck.checkpoint", kind) if kind.starts_with("v2") => Some("v2Checkpoint"),
+        ("deltacheck.features", "idle") => Some("vacuumProtocolCheck"),
+        ("deltacheck.features", "variant") => Some("variantType"),
+        _ => None,
+    }
 }
 
 /// A value other than the default, with the properties that give it a chance to show.

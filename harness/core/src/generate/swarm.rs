@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Profile;
 use super::dice::Dice;
+use super::{Generator, Profile};
 use crate::capability::Capability::{self, *};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub(super) enum Kind {
     Checkpoint,
     Select,
     Alter,
+    /// Switches table features on.
+    Upgrade,
     Restore,
     CleanLog,
     AdvanceClock,
@@ -87,13 +89,28 @@ const FEATURES: [(Capability, u8); 22] = [
     (VacuumKeep, 50),
 ];
 
+/// The protocol's names for those of the features that a reader must know.
+const READER_FEATURES: [(Capability, &str); 5] = [
+    (ColumnMapping, "columnMapping"),
+    (TypeWidening, "typeWidening"),
+    (DeletionVectors, "deletionVectors"),
+    (V2Checkpoints, "v2Checkpoint"),
+    (Variant, "variantType"),
+];
+
+/// The share of cases, in percent, that may have a feature which a reader refuses.
+const REFUSABLE: u8 = 12;
+
 /// Each `u8` is a chance in percent.
 pub(super) struct Swarm {
     /// Never [`Profile::Default`] or [`Profile::Mixed`].
     pub theme: Profile,
     pub kinds: Vec<(u16, Kind)>,
+    declared: BTreeSet<Capability>,
     /// Those of the engine's capabilities that this case may use.
     allowed: BTreeSet<Capability>,
+    /// Table features that this case does without, for the sake of its readers.
+    shunned: BTreeSet<String>,
     /// After the first inserts.
     pub length: usize,
     pub edge_values: u8,
@@ -103,13 +120,18 @@ pub(super) struct Swarm {
     pub compound: u8,
     pub invalid: u8,
     pub odd_names: u8,
+    /// That a new row is an earlier one with one value changed.
+    pub twins: u8,
     pub old_snapshots: bool,
+    /// The table starts with few features, and gets more once it has rows.
+    pub upgrades: bool,
     /// More columns than have statistics.
     pub wide: bool,
 }
 
 impl Swarm {
-    pub fn new(dice: &mut Dice<'_, '_>, profile: Profile, declared: &BTreeSet<Capability>) -> Self {
+    pub fn new(dice: &mut Dice<'_, '_>, generator: &Generator) -> Self {
+        let (profile, declared) = (generator.profile, &generator.engine.capabilities);
         let theme = match profile {
             Profile::Default => dice.weighted(&[
                 (400, Profile::Serial),
@@ -136,6 +158,10 @@ impl Swarm {
                 allowed.remove(&feature);
             }
         }
+        let shunned = if dice.percent(REFUSABLE) { BTreeSet::new() } else { generator.refused.clone() };
+        for (feature, _) in READER_FEATURES.iter().filter(|(_, name)| shunned.contains(*name)) {
+            allowed.remove(feature);
+        }
         let (least, most) = match theme {
             Profile::Long => (120, 320),
             Profile::Large => (1, 3),
@@ -146,7 +172,9 @@ impl Swarm {
         let swarm = Self {
             theme,
             kinds: kinds(dice, theme, declared),
+            declared: declared.clone(),
             allowed,
+            shunned,
             length: dice.between(least, most),
             edge_values: dice.pick(&[0, 40, 70, 95]),
             nulls: dice.pick(&[0, 15, 15, 45]),
@@ -155,6 +183,8 @@ impl Swarm {
             compound: dice.pick(&[0, 25, 50]),
             invalid: dice.pick(&[0, 0, 0, 10, 30]),
             odd_names: dice.pick(&[0, 0, 0, 60]),
+            twins: dice.pick(&[0, 0, 15, 60]),
+            upgrades: lean > 0 && declared.contains(&SetProperties) && dice.percent(15),
             old_snapshots: theme == Profile::Writers
                 || (profile == Profile::Default && theme != Profile::Serial && dice.percent(15)),
             wide: dice.percent(if theme == Profile::Schemas { 8 } else { 1 }),
@@ -174,6 +204,15 @@ impl Swarm {
 
     pub fn allows(&self, capability: Capability) -> bool {
         self.allowed.contains(&capability)
+    }
+
+    /// Whether the engine has it, even if this case leaves it off.
+    pub fn declares(&self, capability: Capability) -> bool {
+        self.declared.contains(&capability)
+    }
+
+    pub fn shuns(&self, feature: &str) -> bool {
+        self.shunned.contains(feature)
     }
 }
 
@@ -197,6 +236,7 @@ fn kinds(dice: &mut Dice<'_, '_>, theme: Profile, declared: &BTreeSet<Capability
             Kind::Vacuum => &[VacuumFull, VacuumLite],
             Kind::Checkpoint => &[Checkpoint],
             Kind::Alter => &[AddColumns, SetProperties, CheckConstraints],
+            Kind::Upgrade => &[SetProperties],
             Kind::Restore => &[Restore],
             Kind::CleanLog => &[CleanLog],
             Kind::AdvanceClock => &[Clock],

@@ -5,6 +5,7 @@ use deltacheck_model::{DataType, Decimal, Value, convert_literal};
 
 use super::dice::Dice;
 use super::swarm::Swarm;
+use crate::facts::STATISTICS_PREFIX;
 
 /// 2024-02-28, the day before a leap day.
 const RECENT_DAY: i32 = 19_781;
@@ -150,6 +151,11 @@ pub(super) fn neighbour(dice: &mut Dice<'_, '_>, value: &Value) -> Value {
         Value::Float(number) => Value::Float(if step > 0 { number.next_up() } else { number.next_down() }),
         Value::Double(number) => Value::Double(if step > 0 { number.next_up() } else { number.next_down() }),
         Value::Decimal(number) => Value::Decimal(Decimal { unscaled: number.unscaled + i128::from(step), ..*number }),
+        // What a bound that was cut looks like, or lies just beside.
+        Value::String(text) if text.len() > STATISTICS_PREFIX && dice.percent(60) => {
+            let prefix: String = text.chars().take(dice.pick(&[STATISTICS_PREFIX, 2 * STATISTICS_PREFIX])).collect();
+            Value::String(prefix + dice.pick(&["", "\0", "\u{7f}", "\u{10ffff}"]))
+        }
         Value::String(text) if step > 0 => Value::String(format!("{text}a")),
         Value::String(text) => Value::String(text.chars().take(text.chars().count().saturating_sub(1)).collect()),
         Value::Date(days) => Value::Date((days + i32::from(step)).clamp(FIRST_DAY, LAST_DAY)),

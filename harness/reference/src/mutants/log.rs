@@ -41,7 +41,7 @@ pub(super) const ALL: &[Mutant] = &[
         };
     }),
     mutant("user-properties-lost", "Only the properties in Delta's namespace are kept", |it| {
-        it.commit = |commit| without_property(commit.actions, "owner");
+        it.commit = |commit| without_property(commit.actions, "team");
     }),
     mutant("nullability-lost", "The schema in the log allows NULL everywhere", |it| {
         it.commit = |commit| columns(commit.actions, |column| column.nullable = true);

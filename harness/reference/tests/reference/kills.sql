@@ -380,7 +380,7 @@ ALTER TABLE t ADD COLUMNS (b INT);
 
 -- mutant user-properties-lost snapshot/properties
 CREATE TABLE t (a INT)
-  TBLPROPERTIES ('owner' = 'é "x"');
+  TBLPROPERTIES ('team' = 'é "x"');
 
 -- mutant nullability-lost snapshot/schema
 CREATE TABLE t (a INT NOT NULL);

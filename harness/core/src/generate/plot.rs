@@ -1,0 +1,35 @@
+//! The order of a case's steps. Most are left to chance, but some bugs need a sequence that chance seldom gives.
+
+use super::Profile;
+use super::dice::Dice;
+use super::swarm::{Kind, Swarm};
+use crate::capability::Capability;
+
+/// The steps after the first inserts. `None` is one of any kind.
+pub(super) fn plot(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Vec<Option<Kind>> {
+    let mut kinds = vec![None; swarm.length];
+    if swarm.theme == Profile::History && swarm.allows(Capability::Clock) && dice.percent(35) {
+        let expiry = expiry(dice);
+        let start = dice.below(swarm.length.saturating_sub(expiry.len()).max(1));
+        kinds.splice(start..swarm.length.min(start + expiry.len()), expiry.into_iter().map(Some));
+    }
+    if swarm.upgrades {
+        kinds.insert(dice.below(kinds.len().div_ceil(2)), Some(Kind::Upgrade));
+    }
+    kinds
+}
+
+/// A table in use has versions on both sides of its retention by the time that it is cleaned.
+fn expiry(dice: &mut Dice<'_, '_>) -> Vec<Kind> {
+    let writes = |dice: &mut Dice<'_, '_>, least: usize, most: usize| -> Vec<Kind> {
+        let kinds = [Kind::Append, Kind::Append, Kind::Delete, Kind::Update, Kind::Overwrite];
+        (0..dice.between(least, most)).map(|_| dice.pick(&kinds)).collect()
+    };
+    let mut kinds = Vec::from_iter(dice.percent(40).then_some(Kind::Checkpoint));
+    kinds.extend(writes(dice, 0, 1));
+    kinds.push(Kind::AdvanceClock);
+    kinds.extend(writes(dice, 1, 3));
+    kinds.extend(dice.percent(75).then_some(Kind::Checkpoint));
+    kinds.push(dice.pick(&[Kind::CleanLog, Kind::CleanLog, Kind::Vacuum]));
+    kinds
+}
