@@ -40,7 +40,8 @@ def spark() -> Any:
 def create(path: str, columns: list[Any], partitions: list[str], clusters: list[str], properties: Any) -> None:
     builder = DeltaTable.create(spark()).location(path).addColumns(StructType.fromJson(schema_json(columns)))
     builder = builder.partitionedBy(partitions) if partitions else builder
-    builder = builder.clusterBy(clusters) if clusters else builder
+    quoted = ["`" + name.replace("`", "``") + "`" for name in clusters]
+    builder = builder.clusterBy(quoted) if clusters else builder
     for key, value in properties.items():
         builder = builder.property(key, value)
     builder.execute()

@@ -88,7 +88,8 @@ class Spark(SessionAdapter):
         if request["partition_by"]:
             builder = builder.partitionedBy(request["partition_by"])
         if request["cluster_by"]:
-            builder = builder.clusterBy(request["cluster_by"])
+            # Unlike `partitionedBy`, this parses its names.
+            builder = builder.clusterBy([sql.name(column) for column in request["cluster_by"]])
         for key, value in table_properties(request).items():
             builder = builder.property(key, value)
         builder.execute()

@@ -28,6 +28,7 @@ pub(super) fn words(
         (before.is_some_and(|table| table.marks.unknown_feature), "unknown-feature"),
         (!definition.constraints.is_empty(), "constrained"),
         (definition.rules.values().any(|rule| rule.name() == "generated"), "has-generated"),
+        (definition.identity().is_some(), "has-identity"),
         (definition.schema.all_fields().count() > 32, "wide"),
         (
             parts.values.map_or(0, |values| values.count()).max(before.map_or(0, |table| table.rows.len())) > 1000,

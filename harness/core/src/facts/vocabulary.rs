@@ -16,13 +16,14 @@ const OF_A_STEP: &[&str] = &[
     "clause-condition", "star", "rows-collide", "none-left", "constant-first", "on-clone", "no-table",
     "unknown-feature", "constrained", "wide", "large", "evolve", "replace-schema", "transaction", "new-schema",
     "by-time", "log-expired", "keep", "has-generated", "insert-list", "checkpoint-due", "many-partitions",
+    "has-identity",
 ];
 #[rustfmt::skip]
 const OF_A_COLUMN: &[&str] = &[
     "partition", "clustering", "checked", "not-null", "field-not-null", "name:upper", "name:odd", "name:special",
     "name:dot", "name:quote", "name:path", "rule:generated", "rule:default", "rule:invariant", "rule:identity", "added",
     "renamed", "retyped", "filtered", "filtered-twice", "joined", "assigned", "computed", "listed", "left-out",
-    "generates", "wide-decimal", "nested-is-null",
+    "generates", "wide-decimal", "nested-is-null", "name:backtick",
 ];
 #[rustfmt::skip]
 const OPERATORS: &[&str] = &[

@@ -3,10 +3,15 @@
 Delta's jars must be in SPARK_DIST_CLASSPATH.
 """
 
+from datetime import datetime, timezone
+
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from delta import DeltaTable
+from delta.tables import IdentityGenerator
 from pyspark.sql import SparkSession
+from pyspark.sql.types import LongType, StructField
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +79,77 @@ def test_zero_byte_in_partition(t):
         t.sql("INSERT INTO @ VALUES (1, X'00')")
 
 
+def test_invariant_of_not_null(t):
+    invariant = {"delta.invariants": '{"expression": {"expression": "a > 0"}}'}
+    column = StructField("a", LongType(), nullable=False, metadata=invariant)
+    DeltaTable.create(t.spark).location(str(t.path)).addColumns([column]).execute()
+    assert t.sql("INSERT INTO @ VALUES (0)", "SELECT * FROM @") == [(0,)]
+    t.sql("ALTER TABLE @ ALTER COLUMN a DROP NOT NULL")
+    with pytest.raises(Exception, match="violated"):
+        t.sql("INSERT INTO @ VALUES (0)")
+
+
+def test_widened_float_statistics(t):
+    t.sql("CREATE TABLE @ (f FLOAT) USING delta TBLPROPERTIES ('delta.enableTypeWidening' = 'true')")
+    t.sql("INSERT INTO @ VALUES (0.1F)", "ALTER TABLE @ ALTER COLUMN f TYPE DOUBLE")
+    assert t.sql("SELECT f > 0.1D FROM @") == [(True,)]
+    assert t.sql("SELECT * FROM @ WHERE f > 0.1D") == []
+
+
+def test_filter_in_calendar_gap(t):
+    t.sql("CREATE TABLE @ (d DATE) USING delta", "INSERT INTO @ VALUES (DATE '1582-10-10')")
+    assert t.sql("SELECT d = DATE '1582-10-10' FROM @") == [(True,)]
+    assert t.sql("SELECT 1 FROM @ WHERE d = DATE '1582-10-10'") == []
+
+
+def test_filter_in_calendar_gap_after_convert(t):
+    t.path.mkdir()
+    pq.write_table(pa.table({"s": [datetime(1582, 10, 10, tzinfo=timezone.utc)]}), t.path / "a.parquet")
+    t.sql(f"CONVERT TO DELTA parquet.`{t.path}`")
+    assert t.sql("SELECT s = TIMESTAMP '1582-10-10 00:00:00Z' FROM @") == [(True,)]
+    assert t.sql("SELECT 1 FROM @ WHERE s = TIMESTAMP '1582-10-10 00:00:00Z'") == []
+
+
+@pytest.mark.parametrize("name", ["`p.q`", "`p``q`"])
+def test_merge_partition_name(t, name):
+    t.sql(f"CREATE TABLE @ (k INT, {name} INT) USING delta PARTITIONED BY ({name})")
+    with pytest.raises(Exception, match="UNRESOLVED_COLUMN|INVALID_ATTRIBUTE_NAME_SYNTAX"):
+        t.sql("MERGE INTO @ t USING (SELECT 1 k) s ON t.k = s.k WHEN NOT MATCHED THEN INSERT (k) VALUES (s.k)")
+
+
+def test_backtick_under_star(t):
+    merge = "MERGE INTO @ t USING (SELECT 1 `a``b`) s ON false WHEN NOT MATCHED THEN INSERT "
+    t.sql("CREATE TABLE @ (`a``b` INT) USING delta", merge + "(`a``b`) VALUES (s.`a``b`)")
+    with pytest.raises(Exception, match="INVALID_ATTRIBUTE_NAME_SYNTAX"):
+        t.sql(merge + "*")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE @ SET k = 2",
+        "MERGE INTO @ t USING (SELECT 1 k) s ON t.k = s.k WHEN MATCHED THEN UPDATE SET k = 2",
+        "INSERT INTO @ REPLACE WHERE k = 1 VALUES (1, 2)",
+    ],
+)
+def test_backtick_in_change_file(t, statement):
+    t.sql("CREATE TABLE @ (k INT, `a``b` INT) USING delta TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')")
+    t.sql("INSERT INTO @ VALUES (1, 1)")
+    with pytest.raises(Exception, match="attribute name: packed"):
+        t.sql(statement)
+
+
+def test_replace_where_fills_only_identity(t):
+    builder = DeltaTable.create(t.spark).location(str(t.path)).property("delta.enableChangeDataFeed", "true")
+    builder = builder.addColumn("k", "INT").addColumn("g", "INT", generatedAlwaysAs="k + 1")
+    builder.addColumn("i", LongType(), generatedAlwaysAs=IdentityGenerator()).execute()
+    writer = t.spark.sql("SELECT 1 k").write.format("delta").mode("overwrite").option("replaceWhere", "k = 1")
+    # The first has no row to replace, and so writes no change file.
+    writer.save(str(t.path))
+    with pytest.raises(Exception, match="`g` cannot be resolved"):
+        writer.save(str(t.path))
+
+
 def test_hive_word_in_file(t):
     t.sql("CREATE TABLE @ (k INT, p STRING) USING delta PARTITIONED BY (p)")
     t.sql("INSERT INTO @ VALUES (1, '__HIVE_DEFAULT_PARTITION__')")
@@ -81,8 +157,9 @@ def test_hive_word_in_file(t):
     assert pq.ParquetFile(file).read().to_pylist() == [{"k": 1, "p": "__HIVE_DEFAULT_PARTITION__"}]
 
 
-def test_change_file_under_prefix(t):
-    properties = "'delta.enableChangeDataFeed' = 'true', 'delta.randomizeFilePrefixes' = 'true'"
+@pytest.mark.parametrize("cause", ["'delta.randomizeFilePrefixes' = 'true'", "'delta.columnMapping.mode' = 'name'"])
+def test_change_file_under_prefix(t, cause):
+    properties = f"'delta.enableChangeDataFeed' = 'true', {cause}"
     t.sql(f"CREATE TABLE @ (k INT) USING delta TBLPROPERTIES ({properties})")
     t.sql("INSERT INTO @ VALUES (1)", "UPDATE @ SET k = 2")
     [file] = t.path.rglob("cdc-*.parquet")
