@@ -12,9 +12,9 @@ use crate::capability::Capability;
 type Maker = fn(&mut Scene<'_, '_, '_>) -> Option<Alter>;
 
 impl Scene<'_, '_, '_> {
-    pub fn alter(&mut self) -> Option<Alter> {
+    /// One that `suits` the table, or else one that needs what the table lacks, such as a feature.
+    pub fn alter(&mut self, suits: bool) -> Option<Alter> {
         let table = &self.table.definition;
-        let is_rash = self.dice.percent(self.swarm.invalid);
         let makers: [(bool, Capability, u16, Maker); 11] = [
             (true, Capability::AddColumns, 6, |scene| scene.add_columns()),
             (true, Capability::SetProperties, 5, |scene| scene.set_properties()),
@@ -44,12 +44,8 @@ impl Scene<'_, '_, '_> {
                 Some(Alter::ClusterBy(scene.dice.several(scene.table.definition.schema.names(), count)))
             }),
         ];
-        // A rash step is often a sound one but for a feature that the table lacks, which the case may well leave off.
-        let is_unsuited = is_rash && self.dice.percent(60);
-        let usable = makers.into_iter().filter(|(suits, needs, ..)| match is_unsuited {
-            true => !suits && self.swarm.declares(*needs),
-            false => (*suits || is_rash) && self.swarm.allows(*needs),
-        });
+        let is_possible = |needs| if suits { self.swarm.allows(needs) } else { self.swarm.declares(needs) };
+        let usable = makers.into_iter().filter(|(own, needs, ..)| *own == suits && is_possible(*needs));
         let usable: Vec<(u16, Maker)> = usable.map(|(_, _, weight, make)| (weight, make)).collect();
         usable.first()?;
         self.dice.weighted(&usable)(self)
@@ -88,7 +84,7 @@ impl Scene<'_, '_, '_> {
     }
 
     /// Mostly one that the rows so far obey.
-    fn add_constraint(&mut self) -> Option<Alter> {
+    pub fn add_constraint(&mut self) -> Option<Alter> {
         let operands = self.operands(None);
         let holds = |check: &Expr| {
             let test = RowEvaluator::new(check, &self.table.definition.schema);

@@ -13,8 +13,17 @@ pub(super) fn plot(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Vec<Option<Kind>> 
         let start = dice.below(swarm.length.saturating_sub(expiry.len()).max(1));
         kinds.splice(start..swarm.length.min(start + expiry.len()), expiry.into_iter().map(Some));
     }
-    if swarm.upgrades {
-        kinds.insert(dice.below(kinds.len().div_ceil(2)), Some(Kind::Upgrade));
+    let write = dice.pick(&[Kind::Append, Kind::Update, Kind::Merge, Kind::Overwrite]);
+    let streams = swarm.kinds.iter().any(|(weight, kind)| *kind == Kind::Stream && *weight > 0);
+    let episodes: [(bool, &[Kind]); 3] = [
+        (swarm.upgrades, &[Kind::Upgrade]),
+        (swarm.allows(Capability::CheckConstraints) && dice.percent(35), &[Kind::Constrain, write]),
+        (streams && dice.percent(4), &[Kind::Stream, Kind::Append, Kind::Stream]),
+    ];
+    // They come early, so that the rest of the case meets what they leave.
+    for (_, episode) in episodes.into_iter().filter(|(is_due, _)| *is_due) {
+        let start = dice.below(kinds.len().div_ceil(2));
+        kinds.splice(start..start, episode.iter().copied().map(Some));
     }
     kinds
 }

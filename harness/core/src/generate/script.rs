@@ -142,8 +142,13 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             let idle_is_fine = attempt > 2 || self.dice.percent(25);
             let history = self.history.clone();
             let is_locked = history.current().is_some_and(|table| table.marks.unknown_feature);
-            let refusal_is_fine =
-                spoilt || is_locked || self.dice.percent(if chosen == Kind::Changes { 4 } else { 30 });
+            let is_constrained = history.current().is_some_and(|table| !table.definition.constraints.is_empty());
+            let refusals = match chosen {
+                Kind::Changes => 4,
+                _ if is_constrained => 70,
+                _ => 30,
+            };
+            let refusal_is_fine = spoilt || is_locked || self.dice.percent(refusals);
             let before = history.start(&step).ok().flatten().map(|start| history.table(start));
             let changes_rows =
                 step.action.parts().values.is_some() || matches!(chosen, Kind::Delete | Kind::Update | Kind::Restore);

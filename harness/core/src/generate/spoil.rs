@@ -26,6 +26,13 @@ pub(super) fn spoil_definition(definition: &mut Definition, flaw: usize) {
 
 impl Scene<'_, '_, '_> {
     pub fn spoil(&mut self, action: &mut Action) {
+        if matches!(action, Action::Write(Operation::Alter(_) | Operation::Checkpoint))
+            && self.dice.percent(50)
+            && let Some(unsuited) = self.alter(false)
+        {
+            *action = Action::Write(Operation::Alter(unsuited));
+            return;
+        }
         let any_column = self.dice.pick(self.fields()).name;
         let (has_rows, assigns) = (action.parts().values.is_some(), !action.parts().assignments.is_empty());
         let has_predicate = action.parts().predicates().next().is_some();

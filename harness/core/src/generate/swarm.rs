@@ -21,6 +21,7 @@ pub(super) enum Kind {
     Alter,
     /// Switches table features on.
     Upgrade,
+    Constrain,
     Restore,
     CleanLog,
     AdvanceClock,
@@ -237,6 +238,7 @@ fn kinds(dice: &mut Dice<'_, '_>, theme: Profile, declared: &BTreeSet<Capability
             Kind::Checkpoint => &[Checkpoint],
             Kind::Alter => &[AddColumns, SetProperties, CheckConstraints],
             Kind::Upgrade => &[SetProperties],
+            Kind::Constrain => &[CheckConstraints],
             Kind::Restore => &[Restore],
             Kind::CleanLog => &[CleanLog],
             Kind::AdvanceClock => &[Clock],
