@@ -16,6 +16,8 @@ use crate::table::Table;
 pub(crate) struct Range {
     pub min: Value,
     pub max: Value,
+    /// The bounds are a partition value, which is never cut.
+    is_exact: bool,
     /// Whether the NULLs are counted, as they are wherever a column has statistics at all.
     pub is_counted: bool,
     pub may_be_null: bool,
@@ -60,6 +62,7 @@ impl Range {
             return Some(Self {
                 min: value.clone(),
                 max: value,
+                is_exact: true,
                 is_counted: true,
                 may_be_null: is_null,
                 may_have_value: !is_null,
@@ -82,6 +85,7 @@ impl Range {
                 Value::TimestampNtz(micros) => Value::TimestampNtz(micros + 999),
                 other => other,
             },
+            is_exact: false,
             is_counted: nulls.is_some(),
             may_be_null: nulls != Some(0),
             may_have_value: nulls.is_none() || nulls != add.num_records(),
@@ -91,7 +95,7 @@ impl Range {
     fn admits(&self, op: BinaryOp, value: &Value) -> bool {
         let against = |bound: &Value| bound.compare(value, FloatOrder::default());
         let is_cut = matches!((&self.max, value), (Value::String(max), Value::String(text)) if text.starts_with(max));
-        let (min, max) = (against(&self.min), against(&self.max).filter(|_| !is_cut));
+        let (min, max) = (against(&self.min), against(&self.max).filter(|_| self.is_exact || !is_cut));
         self.may_have_value
             && match op {
                 BinaryOp::Less => min.is_none_or(Ordering::is_lt),

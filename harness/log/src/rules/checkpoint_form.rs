@@ -1,6 +1,7 @@
 //! What a checkpoint of each kind may and must hold, whatever the table's state.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::{Findings, Rule, Version};
 use crate::actions::{Action, vector_id};
@@ -9,14 +10,19 @@ use crate::log::checkpoint::Checkpoint;
 use crate::log::listing::Naming;
 use crate::state::State;
 
-pub(super) struct CheckpointForm;
+#[derive(Default)]
+pub(super) struct CheckpointForm {
+    /// Each data file that a checkpoint has left without statistics, and the log file that added it. A writer that starts
+    /// from that checkpoint has none to keep.
+    stripped: HashSet<(String, Arc<str>)>,
+}
 
 impl Rule for CheckpointForm {
     fn checkpoint(&mut self, checkpoint: &Checkpoint, restated: &State, version: &Version<'_>, out: &mut Findings) {
         check_spec(checkpoint, version, out);
         check_sidecars(checkpoint, out);
         check_actions(checkpoint, version, out);
-        check_statistics(checkpoint, restated, version, out.in_file(checkpoint.path()));
+        self.check_statistics(checkpoint, restated, version, out.in_file(checkpoint.path()));
     }
 }
 
@@ -126,33 +132,46 @@ fn check_actions(checkpoint: &Checkpoint, version: &Version<'_>, out: &mut Findi
     }
 }
 
-fn check_statistics(checkpoint: &Checkpoint, restated: &State, version: &Version<'_>, out: &mut Findings) {
-    let definition = version.definition;
-    let as_json =
-        definition.property("delta.checkpoint.writeStatsAsJson").is_none_or(|it| it.eq_ignore_ascii_case("true"));
-    // JSON has no typed columns, and writers below version 3 need not know the property.
-    let as_struct =
-        definition.is_set("delta.checkpoint.writeStatsAsStruct") && definition.protocol.min_writer_version >= 3;
-    for (path, placed) in restated.sorted_files() {
-        let (add, as_struct) = (&placed.action, as_struct && placed.file.ends_with(".parquet"));
-        let typed = add.typed.as_deref();
-        let out = out.in_file(&placed.file).line(placed.line).about(checkpoint.path());
-        let has_values = add.partition_values.as_ref().is_some_and(|values| !values.filled().is_empty());
-        if as_struct && has_values && typed.is_none_or(|typed| typed.partition_values.is_none()) {
-            out.breach("checkpoint.typed-partition-values", format!("{path} has no `partitionValues_parsed`"));
-        }
-        let has_statistics = version.state.files.get(path).is_some_and(|live| live.action.num_records().is_some());
-        if has_statistics && as_json != add.stats.is_some() {
-            let state = if as_json { "lacks" } else { "has" };
-            out.breach(
-                "checkpoint.statistics-forms",
-                format!("{path} {state} `stats`, against `delta.checkpoint.writeStatsAsJson`"),
-            );
-        } else if has_statistics && as_struct && typed.is_none_or(|typed| typed.stats.is_none()) {
-            out.breach(
-                "checkpoint.statistics-forms",
-                format!("{path} lacks `stats_parsed`, against `delta.checkpoint.writeStatsAsStruct`"),
-            );
+impl CheckpointForm {
+    fn check_statistics(
+        &mut self,
+        checkpoint: &Checkpoint,
+        restated: &State,
+        version: &Version<'_>,
+        out: &mut Findings,
+    ) {
+        let definition = version.definition;
+        let as_json =
+            definition.property("delta.checkpoint.writeStatsAsJson").is_none_or(|it| it.eq_ignore_ascii_case("true"));
+        // JSON has no typed columns, and writers below version 3 need not know the property.
+        let as_struct =
+            definition.is_set("delta.checkpoint.writeStatsAsStruct") && definition.protocol.min_writer_version >= 3;
+        for (path, placed) in restated.sorted_files() {
+            let (add, as_struct) = (&placed.action, as_struct && placed.file.ends_with(".parquet"));
+            let typed = add.typed.as_deref();
+            let out = out.in_file(&placed.file).line(placed.line).about(checkpoint.path());
+            let has_values = add.partition_values.as_ref().is_some_and(|values| !values.filled().is_empty());
+            if as_struct && has_values && typed.is_none_or(|typed| typed.partition_values.is_none()) {
+                out.breach("checkpoint.typed-partition-values", format!("{path} has no `partitionValues_parsed`"));
+            }
+            let Some(live) = version.state.files.get(path).filter(|live| live.action.num_records().is_some()) else {
+                continue;
+            };
+            if add.statistics().is_none() && !self.stripped.insert((path.to_owned(), live.file.clone())) {
+                continue;
+            }
+            if as_json != add.stats.is_some() {
+                let state = if as_json { "lacks" } else { "has" };
+                out.breach(
+                    "checkpoint.statistics-forms",
+                    format!("{path} {state} `stats`, against `delta.checkpoint.writeStatsAsJson`"),
+                );
+            } else if as_struct && typed.is_none_or(|typed| typed.stats.is_none()) {
+                out.breach(
+                    "checkpoint.statistics-forms",
+                    format!("{path} lacks `stats_parsed`, against `delta.checkpoint.writeStatsAsStruct`"),
+                );
+            }
         }
     }
 }

@@ -112,7 +112,7 @@ pub(crate) fn all() -> Vec<Box<dyn Rule>> {
         Box::new(commit_timestamps::CommitTimestamps::default()),
         Box::new(clustering::Clustering::default()),
         Box::new(iceberg::Iceberg),
-        Box::new(checkpoint_form::CheckpointForm),
+        Box::<checkpoint_form::CheckpointForm>::default(),
         Box::new(checkpoint_state::CheckpointState::default()),
         Box::new(checksum::Checksums),
         Box::new(compaction::Compactions),

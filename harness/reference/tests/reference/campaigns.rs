@@ -1,4 +1,4 @@
-use deltacheck_core::{Case, Engine, Executor, Generator, Known, Profile, Runner, Tally};
+use deltacheck_core::{Case, Engine, EngineInfo, Executor, Generator, Known, Profile, Runner, Tally};
 use deltacheck_reference::Reference;
 
 fn campaign(mut engine: Reference, cases: u64) -> Tally {
@@ -26,6 +26,28 @@ fn a_campaign_in_folders_finds_nothing_and_leaves_nothing() {
     let parent = tempfile::TempDir::with_prefix("é %20 ").unwrap();
     assert!(campaign(Reference::in_folder(parent.path().to_owned()), 150).total().changed > 300);
     assert_eq!(parent.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn cases_that_few_campaigns_reach_raise_no_alarm() {
+    for text in include_str!("false_alarms.sql").split("\n\n") {
+        let case: Case = text.parse().unwrap();
+        let run = Runner::new(&mut Reference::in_memory(), &Known::default()).execute(&case, true).unwrap();
+        assert!(run.failures.is_empty(), "{text}\n{}", run.failures[0].title);
+        assert_eq!(run.tally.total().ran, case.steps.len() as u64, "{text}");
+    }
+}
+
+#[test]
+fn the_features_that_a_reader_refuses_are_drawn_seldom_but_still() {
+    let writer = Reference::in_memory().info();
+    let reader = EngineInfo { refuses: ["deletionVectors".to_owned()].into(), ..writer.clone() };
+    let with_vectors = |readers: &[EngineInfo]| {
+        let generator = Generator::new(writer.clone(), Profile::Serial, Known::default()).with_readers(readers);
+        (0..300).filter(|index| generator.case(1, *index).to_string().contains("enableDeletionVectors")).count()
+    };
+    let (seldom, usual) = (with_vectors(&[reader]), with_vectors(&[]));
+    assert!(seldom > 0 && seldom * 4 < usual, "{seldom} against {usual}");
 }
 
 #[test]

@@ -1,0 +1,18 @@
+-- A clone of a clustered table is clustered, and so takes no Z-order.
+CREATE TABLE t (a INT, b INT) CLUSTER BY (a);
+SHALLOW CLONE t AS copy;
+copy: OPTIMIZE t ZORDER BY (b);
+
+-- A partition value is whole, even where a longer one starts with it.
+CREATE TABLE t (a INT, b STRING) PARTITIONED BY (b);
+INSERT INTO t VALUES (0, 'a');
+SELECT * FROM t WHERE b = 'aa';
+
+-- The second checkpoint cannot have the statistics that the first has rightly dropped.
+CREATE TABLE t (a INT);
+[filled] INSERT INTO t VALUES (0);
+ALTER TABLE t SET TBLPROPERTIES ('delta.checkpoint.writeStatsAsJson' = 'false');
+CHECKPOINT t;
+RESTORE TABLE t TO VERSION AS OF STEP filled;
+ADVANCE CLOCK 2 HOURS;
+CHECKPOINT t;
