@@ -100,6 +100,8 @@ capabilities! {
     DeepClone,
     /// It stores a table as the `deltacheck.*` properties say.
     StorageChoices,
+    /// Several actors at once, whose storage calls pass a gate that orders them and makes them fail.
+    Races,
 }
 
 /// As adapters spell it, such as `merge-by-source`.

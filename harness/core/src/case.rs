@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use deltacheck_model::sql::{Position, SyntaxError, parse_steps};
-use deltacheck_model::{FloatOrder, History, Step, Unjudged};
+use deltacheck_model::{Action, FloatOrder, History, Step, Unjudged};
 
 const HEADER: &str = "-- deltacheck case";
 const FORMAT: &str = "1";
@@ -43,6 +43,10 @@ impl Case {
                 Err(_) => break,
                 Ok(_) => {}
             }
+        }
+        let mut marks = steps.iter().filter(|(_, step)| matches!(step.action, Action::BeginRace | Action::EndRace(_)));
+        if let Some((position, Step { action: Action::BeginRace, .. })) = marks.next_back() {
+            return Err(CaseError { position: *position, cause: "this race has no END RACE".to_owned() });
         }
         Ok(Self { steps: steps.into_iter().map(|(_, step)| step).collect() })
     }

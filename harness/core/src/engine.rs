@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::capability::Capability;
 use crate::losses::Loss;
+use crate::race::{Racer, Turnstile};
 
 /// One engine, working on one table at a time.
 pub trait Engine {
@@ -72,6 +73,12 @@ pub trait Engine {
     fn clone_table(&mut self, _name: &str, deep: bool) -> Result<(), EngineError> {
         Err(EngineError::lacking(if deep { Capability::DeepClone } else { Capability::ShallowClone }))
     }
+
+    /// Another engine on the same table, for one step of a race. It shares nothing with this one but the store, and
+    /// makes each call on that through `turnstile`. It also takes [`Engine::files`].
+    fn racer(&mut self, _turnstile: Turnstile) -> Result<Racer, EngineError> {
+        Err(EngineError::lacking(Capability::Races))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -92,14 +99,16 @@ pub struct EngineInfo {
 }
 
 impl EngineInfo {
-    /// An engine with every capability that a real one can have, and Spark's order of floats. Take away what yours lacks.
+    /// An engine with Spark's order of floats, and every capability but [`Capability::StorageChoices`] and
+    /// [`Capability::Races`]. Take away what yours lacks.
     pub fn able_to_do_all(name: &str, version: &str) -> Self {
         let (name, version) = (name.to_owned(), version.to_owned());
         let (losses, refuses) = Default::default();
+        let is_usual = |capability: &Capability| !matches!(capability, Capability::StorageChoices | Capability::Races);
         Self {
             name,
             version,
-            capabilities: Capability::ALL.iter().copied().filter(|it| *it != Capability::StorageChoices).collect(),
+            capabilities: Capability::ALL.iter().copied().filter(is_usual).collect(),
             float_order: FloatOrder::default(),
             losses,
             refuses,

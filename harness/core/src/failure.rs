@@ -122,7 +122,10 @@ impl Failure {
     pub(crate) fn at(mut self, case: &Case, step: usize, facts: Facts) -> Self {
         (self.step, self.facts) = (step, facts);
         let failing = self.witness.as_ref().map_or(case.steps.get(step), |witness| witness.steps.last());
-        failing.map_or("", |step| step.action.name()).clone_into(&mut self.signature.operation);
+        // In a race, a check may have named the actor's own.
+        if self.signature.operation.is_empty() {
+            failing.map_or("", |step| step.action.name()).clone_into(&mut self.signature.operation);
+        }
         self
     }
 }

@@ -10,7 +10,7 @@ use crate::failure::Signature;
 const STEP_NEEDS: &[&str] = &[
     "unfit-literal", "property:", "stale", "after:checkpoint", "after:vacuum", "after:restore", "after:convert",
     "after:advance-clock", "z-order", "evolve", "replace-schema", "transaction", "constrained", "wide", "large",
-    "by-time", "keep", "on-clone",
+    "by-time", "keep", "on-clone", "racer:", "at:",
 ];
 #[rustfmt::skip]
 const COLUMN_NEEDS: &[&str] = &[
@@ -34,7 +34,7 @@ pub(crate) fn fingerprint(signature: &Signature, facts: &Facts) -> String {
     let needs = needs(facts);
     // One cause mostly breaks several operations, so the operation counts only where nothing tells more.
     let cause: Vec<&String> = if !signature.error.is_empty() {
-        starting_with(&needs, &["stale"]).collect()
+        starting_with(&needs, &["stale", "at:"]).collect()
     } else if signature.rule != "rows" && signature.check != "isolation" {
         Vec::new()
     } else if let Some(need) = needs.get("unfit-literal") {

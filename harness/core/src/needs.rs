@@ -46,11 +46,12 @@ impl Capability {
             Action::Clone { deep, .. } => vec![(*deep, DeepClone), (!deep, ShallowClone)],
             Action::Stage(Staging::AdvanceClock { .. }) => vec![(true, Clock)],
             Action::Stage(_) => vec![(true, ForeignFiles)],
+            Action::BeginRace | Action::EndRace(_) => vec![(true, Races)],
             _ => vec![(true, OldSnapshots)],
         };
         needs.extend(parts.definition.into_iter().flat_map(of_definition));
         needs.extend([
-            (step.own_writer().is_some() && !history.is_on_clone(step), OldSnapshots),
+            (step.own_writer().is_some() && !history.is_on_clone(step) && history.race().is_none(), OldSnapshots),
             (parts.versions.iter().any(|version| version.is_time()), TimestampTravel),
             (
                 parts.assignments.iter().any(|list| repeated(list.iter().map(|each| &each.column)).is_some()),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use deltacheck_model::{Action, FloatOrder, Operation, Request, Scan, Step, Unjudged};
+use deltacheck_model::{Action, FloatOrder, Operation, Scan, Step, Unjudged};
 use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
@@ -157,20 +157,26 @@ fn skip(trial: &mut Trial<'_>, step: &Step, cause: String) {
 
 fn take_by_all(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
     match take(trial, step) {
-        // Without a table, no other step makes sense.
-        Err(Stop::Skipped(cause)) if trial.history.latest().is_none() => {
+        // Without a table no other step makes sense, and nor does a part of a race.
+        Err(Stop::Skipped(cause)) if trial.history.latest().is_none() || is_of_a_race(trial, step) => {
             return Err(Unjudged::Unspecified(cause).into());
         }
         Err(Stop::Skipped(cause)) => skip(trial, step, cause),
         outcome => outcome?,
     }
     match step.action {
+        Action::EndRace(_) => trial.refresh_readers(),
+        _ if is_of_a_race(trial, step) => Ok(()),
         Action::Select(_) | Action::Changes(_) | Action::History => {
             trial.repeat_by_readers(step, |trial| take(trial, step))
         }
         Action::Stage(_) => trial.refresh_readers(),
         _ => Ok(()),
     }
+}
+
+fn is_of_a_race(trial: &Trial<'_>, step: &Step) -> bool {
+    trial.history.race().is_some() || step.action == Action::BeginRace
 }
 
 fn take(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
@@ -182,6 +188,13 @@ fn take(trial: &mut Trial<'_>, step: &Step) -> Result<(), Stop> {
     }
     let start = trial.history.start(step)?;
     let refused = match (&step.action, start) {
+        (Action::BeginRace, _) if trial.unreadable.is_some() => {
+            return Err(Stop::Skipped("the table is one that must be refused".to_owned()));
+        }
+        (Action::BeginRace, _) => return Ok(trial.history.begin_race()?),
+        (Action::EndRace(turns), _) => checks::end_race(trial, turns).map(|()| false),
+        // It runs, and is counted, at the end of its race.
+        _ if trial.history.race().is_some() => return Ok(trial.history.join_race(step)?),
         _ if checks::meets_unreadable(trial, step) => checks::step_on_unreadable(trial, step),
         _ if trial.history.is_on_clone(step) => {
             checks::step_on_clone(trial, step.writer.as_deref().unwrap_or_default(), step)
@@ -223,13 +236,7 @@ fn count(trial: &mut Trial<'_>, step: &Step, refused: Result<bool, &Stop>) {
 fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Option<usize>) -> Result<(), Stop> {
     let mut expectation = trial.history.expect(start, operation)?;
     trial.expecting(&expectation.outcomes);
-    match &mut expectation.request {
-        Request::Restore(to) => *to = trial.address(to)?,
-        Request::Vacuum(vacuum) => {
-            vacuum.keep = vacuum.keep.iter().map(|kept| trial.address(kept)).collect::<Result<_, _>>()?
-        }
-        _ => {}
-    }
+    trial.address_versions(&mut expectation.request)?;
     let listed = if checks::must_list(operation, start, &trial.history) { trial.walk()? } else { None };
     let reply = trial.write(step, &expectation.request);
     count(trial, step, reply.as_ref().map(Result::is_err));

@@ -11,6 +11,7 @@ mod history;
 mod nested;
 mod operation;
 mod parts;
+mod schedule;
 pub mod sql;
 mod table;
 mod types;
@@ -20,13 +21,14 @@ pub use decimal::Decimal;
 pub use definition::{Alter, ColumnRule, Definition, Identity};
 pub use eval::{Fault, RowEvaluator, cast, common_type, convert_literal};
 pub use expr::{BinaryOp, Column, Expr, Shape, Side};
-pub use history::{Committed, Explanation, Feed, FeedVersion, History, Target};
+pub use history::{Committed, Explanation, Feed, FeedVersion, History, Race, Target};
 pub use nested::{rearranged, reshape_row};
 pub use operation::{
     Action, Assignment, Batch, ChangeRange, Clause, Operation, Query, Request, SchemaMode, Staging, Step, Then,
     Transaction, Vacuum, Values, VersionRef, When, WriteOptions,
 };
 pub use parts::{Parts, PartsMut};
+pub use schedule::{Call, StoreFault, Turn};
 pub use table::{Effect, Expectation, Force, Marks, Outcomes, Refusal, RowChanges, Scan, Table, Unjudged, repeated};
 pub use types::{DataType, Field, MAX_PRECISION, Schema, same_name};
 pub use value::{FloatOrder, Row, RowDiff, Value};

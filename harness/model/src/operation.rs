@@ -2,6 +2,7 @@
 
 use crate::definition::{Alter, Definition};
 use crate::expr::Expr;
+use crate::schedule::Turn;
 use crate::types::{Field, Schema};
 use crate::value::Row;
 
@@ -53,6 +54,10 @@ pub enum Action {
         deep: bool,
     },
     Stage(Staging),
+    /// The steps from here to [`Action::EndRace`] run at once, each by an actor that opens the table afresh.
+    BeginRace,
+    /// After the last turn, the actors run to their ends in the order of their steps.
+    EndRace(Vec<Turn>),
 }
 
 /// What deltacheck itself does to the table's files, behind the engine's back. It closes every writer.
@@ -86,6 +91,8 @@ impl Action {
             Self::Stage(Staging::AdvanceClock { .. }) => "advance-clock",
             Self::Stage(Staging::ParquetFolder { .. }) => "parquet-folder",
             Self::Stage(Staging::RequireUnknownFeature) => "require-feature",
+            Self::BeginRace => "begin-race",
+            Self::EndRace(_) => "race",
         }
     }
 }

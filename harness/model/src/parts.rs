@@ -83,6 +83,7 @@ macro_rules! parts {
                     }
                     Self::Write(Operation::Checkpoint | Operation::CleanLog) => {}
                     Self::Open(_) | Self::History | Self::Stream(_) | Self::Clone { .. } | Self::Stage(_) => {}
+                    Self::BeginRace | Self::EndRace(_) => {}
                 }
                 parts
             }

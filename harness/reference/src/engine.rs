@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use deltacheck_core::{Capability, Commit, Engine, EngineError, EngineInfo, Metrics, Reading, Rows, Source};
+use deltacheck_core::{
+    Capability, Commit, Engine, EngineError, EngineInfo, Metrics, Racer, Reading, Rows, Source, Turnstile,
+};
 use deltacheck_log::scratch::{Scratch, ScratchFolder};
 use deltacheck_log::{MemoryStorage, Storage};
 use deltacheck_model::{ChangeRange, Request, Scan, VersionRef};
@@ -14,7 +16,7 @@ use tempfile::TempDir;
 use crate::error::{Error, Result};
 use crate::mutants::Mutant;
 use crate::seams::Seams;
-use crate::store::{Beside, Folder, Memory, Store, Tampered};
+use crate::store::{Beside, Folder, Gated, Memory, Store, Tampered};
 use crate::table::{Table, Version};
 
 type Reply<T> = std::result::Result<T, EngineError>;
@@ -30,6 +32,10 @@ pub struct Reference {
 /// All that belongs to one case.
 struct Session {
     table: Table,
+    /// As it is, below what a mutant does to it.
+    store: Arc<dyn Store>,
+    /// How many actors have raced on it.
+    actors: u64,
     scratch: Arc<dyn Scratch>,
     writers: HashMap<String, Rc<Version>>,
     clones: HashMap<String, Table>,
@@ -42,9 +48,9 @@ struct Session {
 impl Session {
     fn new(store: Arc<dyn Store>, scratch: Arc<dyn Scratch>, mutant: Option<Mutant>) -> Self {
         let seams = mutant.map_or(Seams::CLEAN, Mutant::seams);
-        let store = if mutant.is_some() { Arc::new(Tampered { inner: store, put: seams.put }) } else { store };
+        let own = if mutant.is_some() { Arc::new(Tampered { inner: store.clone(), seams }) } else { store.clone() };
         let (writers, clones, streams) = Default::default();
-        Self { table: Table::new(store, seams), scratch, writers, clones, streams, folder: None }
+        Self { table: Table::new(own, seams), store, actors: 0, scratch, writers, clones, streams, folder: None }
     }
 
     /// The table that a writer works on, and the version that it starts from.
@@ -115,7 +121,7 @@ impl Engine for Reference {
     fn info(&self) -> EngineInfo {
         let mut info =
             EngineInfo::able_to_do_all("reference", self.mutant.map_or(env!("CARGO_PKG_VERSION"), |it| it.name));
-        info.capabilities.insert(Capability::StorageChoices);
+        info.capabilities.extend([Capability::StorageChoices, Capability::Races]);
         info
     }
 
@@ -183,5 +189,16 @@ impl Engine for Reference {
         clone.clone_from_table(source, deep)?;
         self.session.clones.insert(name.to_owned(), clone);
         Ok(())
+    }
+
+    fn racer(&mut self, turnstile: Turnstile) -> Reply<Racer> {
+        self.session.actors += 1;
+        let store = Arc::new(Gated { inner: self.session.store.clone(), turnstile });
+        let (scratch, mutant, number) = (self.session.scratch.clone(), self.mutant, self.session.actors);
+        Ok(Box::new(move || {
+            let session = Session::new(store, scratch, mutant);
+            session.table.name_apart(number);
+            Ok(Box::new(Self { parent: None, mutant, memory: Arc::default(), session }))
+        }))
     }
 }

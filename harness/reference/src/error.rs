@@ -1,5 +1,7 @@
 //! Why an operation fails.
 
+use std::io::ErrorKind;
+
 use deltacheck_core::{EngineError, ErrorClass};
 use deltacheck_model::Fault;
 
@@ -25,7 +27,10 @@ impl From<Error> for EngineError {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(ErrorClass::Environment, format!("the reference engine cannot use its storage: {error}"))
+        // A file that is there, or is not, says nothing of the machine.
+        let is_of_a_file = matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound);
+        let class = if is_of_a_file { ErrorClass::Other } else { ErrorClass::Environment };
+        Self::new(class, format!("the reference engine cannot use its storage: {error}"))
     }
 }
 

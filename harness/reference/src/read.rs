@@ -5,6 +5,7 @@ use deltacheck_log::actions::{Action, Add};
 use deltacheck_model::{ChangeRange, Definition, RowEvaluator, Scan, Value, VersionRef, rearranged};
 
 use crate::error::{Error, Result};
+use crate::seams::Guard;
 use crate::table::{Table, Version};
 
 impl Table {
@@ -17,7 +18,11 @@ impl Table {
         (self.seams.live)(&mut files, version);
         let mut rows = Vec::new();
         for add in files.iter().filter(|add| scan.predicate.iter().all(|it| self.may_match(design, add, it))) {
-            for (_, row) in self.content(version, add)?.live() {
+            let content = match self.content(version, add) {
+                Err(_) if !self.enforces(Guard::ReadErrors) => continue,
+                content => content?,
+            };
+            for (_, row) in content.live() {
                 if filter.as_ref().map_or(Ok(Value::Boolean(true)), |it| it.evaluate(row))? == Value::Boolean(true) {
                     rows.push(places.iter().map(|place| row[*place].clone()).collect());
                 }

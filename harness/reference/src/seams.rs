@@ -1,5 +1,6 @@
 //! The places where a bug can be planted. In the clean engine each does nothing.
 
+use std::io;
 use std::rc::Rc;
 
 use deltacheck_core::{EngineError, Metrics, Reading, Source};
@@ -9,6 +10,7 @@ use deltacheck_model::{Request, Row, Scan, Value};
 
 use crate::design::Design;
 use crate::skipping::Range;
+use crate::store::Store;
 use crate::table::{Table, Version};
 
 /// A rule that the engine holds an operation to.
@@ -37,6 +39,16 @@ pub(crate) enum Guard {
     ConcurrentAppend,
     ConcurrentRemove,
     ConcurrentRedefinition,
+    ConcurrentCreate,
+    ConcurrentTransaction,
+    /// Conflicts are looked for again each time that a commit finds its version taken.
+    ConflictsOnRetry,
+    /// A checkpoint has the number of the version that it holds.
+    CheckpointNumber,
+    /// `_last_checkpoint` is written once the checkpoint is whole.
+    PointerLast,
+    /// A read fails where one of its files does.
+    ReadErrors,
 }
 
 /// A commit that is about to be written.
@@ -82,6 +94,10 @@ pub(crate) struct Seams {
     pub cleanup: fn(Sweep<'_>),
     /// Any file's path and bytes, on their way to storage.
     pub put: fn(&mut String, &mut Vec<u8>),
+    /// Writes a file, whether or not it is there.
+    pub store: fn(&dyn Store, &str, Vec<u8>) -> io::Result<()>,
+    /// Writes a file unless it is there, and says whether it did.
+    pub create: fn(&dyn Store, &str, Vec<u8>) -> io::Result<bool>,
 
     /// A read as it arrives.
     pub scan: fn(&mut Source<'_>, &mut Scan),
@@ -114,6 +130,8 @@ impl Seams {
         vacuum: |_| {},
         cleanup: |_| {},
         put: |_, _| {},
+        store: |store, path, bytes| store.put(path, bytes),
+        create: |store, path, bytes| store.put_if_absent(path, bytes),
         scan: |_, _| {},
         fallback: |_| None,
         live: |_, _| {},

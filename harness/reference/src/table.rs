@@ -175,6 +175,11 @@ impl Table {
         Ok(Content { rows, deleted })
     }
 
+    /// Keeps its fresh ids apart from those of every other actor on the same store.
+    pub fn name_apart(&self, actor: u64) {
+        self.names_used.set(actor << 32);
+    }
+
     /// One that this table has not had before.
     pub fn fresh_id(&self) -> Uuid {
         let count = self.names_used.replace(self.names_used.get() + 1);

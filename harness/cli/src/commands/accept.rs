@@ -92,6 +92,7 @@ impl Acceptance<'_> {
                 ledger.add(ledger.sighting(campaign::shrink(finding, &mut subject, &known)?, 0));
             }
         }
+        run::suits(args.profile, &engine)?;
         let generator =
             Generator::new(engine.clone(), args.profile, known.clone()).with_readers(&subject.worker.readers);
         drop(subject);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use deltacheck_core::{Engine, Executor, Finding, Generator, Known, Profile, Runner, Severity, watch_panics};
+use deltacheck_core::{Engine, Executor, Finding, Generator, Known, Runner, Severity, watch_panics};
 use deltacheck_reference::{Mutant, Reference};
 use serde::Serialize;
 
@@ -76,11 +76,11 @@ pub fn mutants(args: &MutantsArgs) -> Result<Status> {
     Ok(if report.mutants.iter().all(|hunt| hunt.killed) { Status::NothingNew } else { Status::Failed })
 }
 
-/// The cases are those of `deltacheck run --engine reference` with the same seed.
+/// The cases are those of `deltacheck run --engine reference` with the same seed, and the mutant's profile.
 fn hunt(mutant: Mutant, args: &MutantsArgs) -> Result<Hunt> {
     let (known, mut engine) = (Known::default(), Reference::in_memory().with_mutant(mutant));
     let info = engine.info();
-    let generator = Generator::new(info.clone(), Profile::Default, known.clone());
+    let generator = Generator::new(info.clone(), mutant.profile, known.clone());
     let mut runner = Runner::new(&mut engine, &known);
     let (start, cpu_start) = (Instant::now(), cpu_seconds());
     let (mut cases, mut findings) = (0, Vec::new());

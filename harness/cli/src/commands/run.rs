@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError};
 
-use deltacheck_core::{Executor, Generator, Known, Profile};
+use deltacheck_core::{Capability, EngineInfo, Executor, Generator, Known, Profile};
 
 use super::gate;
 use crate::args::RunArgs;
@@ -27,6 +27,7 @@ pub fn run(args: &RunArgs) -> Result<Status> {
     let mut ledger = Ledger::new();
     let mut subject = engines.start(&known)?;
     let (engine, readers) = (subject.worker.info.clone(), subject.worker.readers.clone());
+    suits(args.profile, &engine)?;
     let report = Report::new(&subject, Some(&args.out), &engine_args, &args.gate);
     let report = report.of_campaign(seed, args.profile, args.shard);
     report.write(&ledger)?;
@@ -46,6 +47,15 @@ pub fn run(args: &RunArgs) -> Result<Status> {
     // A gate that was cancelled has not passed. A run by the clock has no fixed end.
     let is_cut_short = interrupt::asked() && args.cases.is_some() && matches!(status, Ok(Status::NothingNew));
     report.finish(&ledger, if is_cut_short { Err(Error::not_done("not every case was run")) } else { status })
+}
+
+pub(super) fn suits(profile: Profile, engine: &EngineInfo) -> Result<()> {
+    if profile.has_races() && !engine.capabilities.contains(&Capability::Races) {
+        let cause =
+            format!("the profile `{profile}` takes an engine that declares `races`, and {} does not", engine.name);
+        return Err(Error::bad_input(cause));
+    }
+    Ok(())
 }
 
 pub(super) fn jobs(given: Option<NonZeroUsize>) -> usize {

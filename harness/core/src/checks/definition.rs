@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deltacheck_model::{Definition, Field, Schema};
+use deltacheck_model::{DataType, Definition, Field, Schema, SchemaMode};
 
 const CONSTRAINT: &str = "delta.constraints.";
 
@@ -34,16 +34,30 @@ pub(super) fn difference_in_files(expected: &Definition, got: &Definition) -> Op
     parts.into_iter().find(|(_, is_same)| !is_same).map(|(part, _)| part)
 }
 
-/// How two schemas differ, if that is only in the order of their columns or in what may be NULL.
-pub(super) fn choice_in(expected: &Schema, got: &Schema) -> Option<&'static str> {
-    let has_all = |is_alike: &dyn Fn(&Field, &Field) -> bool| {
-        let has = |field: &Field| got.fields.iter().any(|other| other.name == field.name && is_alike(field, other));
-        got.fields.len() == expected.fields.len() && expected.fields.iter().all(has)
-    };
-    if got == expected || !has_all(&|one, other| one.data_type.loosened() == other.data_type.loosened()) {
+/// How two schemas differ, if that is only in the order of their columns and fields or, after evolution, in what may be
+/// NULL.
+pub(super) fn choice_in(mode: SchemaMode, expected: &Schema, got: &Schema) -> Option<&'static str> {
+    if got == expected {
         return None;
     }
-    Some(if has_all(&Field::eq) { "column-order" } else { "nullability" })
+    let [expected, got] = [expected, got].map(|schema| sorted(&DataType::Struct(schema.fields.clone())));
+    if got == expected {
+        return Some("column-order");
+    }
+    (mode == SchemaMode::Merge && got.loosened() == expected.loosened()).then_some("nullability")
+}
+
+fn sorted(data_type: &DataType) -> DataType {
+    let mut copy = data_type.clone();
+    match &mut copy {
+        DataType::Struct(fields) => {
+            fields.sort_by(|one, other| one.name.cmp(&other.name));
+            fields.iter_mut().for_each(|Field { data_type, .. }| *data_type = sorted(data_type));
+        }
+        DataType::Array { element: inner, .. } | DataType::Map { value: inner, .. } => **inner = sorted(inner),
+        _ => {}
+    }
+    copy
 }
 
 /// Their names. The log holds each as a property, in the writer's own SQL.

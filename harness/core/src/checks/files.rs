@@ -80,13 +80,19 @@ impl Files {
         self.table()?.snapshot(version)?.rows()
     }
 
-    /// A list of one.
+    pub fn reading_at(&self, version: u64) -> Result<Reading, EngineError> {
+        let snapshot = self.table().and_then(|table| table.snapshot(version));
+        let table = snapshot.and_then(|snapshot| Ok(reading(&snapshot, snapshot.rows()?)));
+        table.map_err(|error| EngineError::new(ErrorClass::Other, error))
+    }
+
     /// The names in a live data file.
     pub fn stored_columns(&self, add: &Add) -> Option<Vec<String>> {
         let columns = parquet_columns(self.storage.clone(), &self.latest.as_ref()?.resolve(&add.path)).ok()?;
         Some(columns.into_iter().map(|column| column.name).collect())
     }
 
+    /// A list of one.
     pub fn changes_at(&self, version: u64) -> Result<Vec<Changes>, Error> {
         self.table()?.changes(version..=version)
     }

@@ -18,7 +18,12 @@ impl Check for OwnRead {
     }
 }
 
-fn compare(trial: &Trial<'_>, files: &Reading, read: &Result<Reading, EngineError>, keyword: &str) -> Option<Failure> {
+pub(super) fn compare(
+    trial: &Trial<'_>,
+    files: &Reading,
+    read: &Result<Reading, EngineError>,
+    keyword: &str,
+) -> Option<Failure> {
     let by = format!("A read after {keyword}");
     let read = match read {
         Ok(read) => read,

@@ -1,7 +1,9 @@
 //! Whatever a write has added to the table's files obeys the protocol.
 
-use deltacheck_log::{Level, requirement};
+use deltacheck_log::{Breach, Level, Report, requirement};
+use deltacheck_model::Operation;
 
+use super::trial::keyword;
 use super::{Check, Stop, Trial, Written};
 use crate::failure::{Blame, Failure, Severity};
 
@@ -11,18 +13,31 @@ pub(super) struct Protocol;
 
 impl Check for Protocol {
     fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
-        for unchecked in &written.report.not_checked {
-            *trial.run.not_checked.entry(unchecked.rule.to_owned()).or_default() += 1;
-        }
-        // A broken must drags shoulds along with it.
-        let is_broken = written.report.violations().next().is_some();
-        for breach in written.report.breaches.iter().filter(|breach| breach.level == Level::Must || !is_broken) {
-            let severity = if breach.level == Level::Must { Severity::Violation } else { Severity::Advisory };
-            let title = format!("{} breaks the protocol's rule {}", written.keyword(), breach.rule);
-            let rule = requirement(breach.rule).map(|rule| format!("\nThe rule: {}", rule.text)).unwrap_or_default();
-            let failure = Failure::new(CHECK, breach.rule, title).detail(format!("{breach}{rule}"));
-            trial.report(failure.severity(severity).blame(Blame::Writer));
-        }
+        let is_broken = report(trial, &written.report, |_| Some(written.operation));
         if is_broken && matches!(written.after, Some(Err(_))) { Err(Stop::Reported) } else { Ok(()) }
     }
+}
+
+/// Reports what the rules have found, each under the operation that is its `author`, or else under its race. Returns
+/// whether a must is broken.
+pub(super) fn report<'a>(
+    trial: &mut Trial<'_>,
+    found: &Report,
+    author: impl Fn(&Breach) -> Option<&'a Operation>,
+) -> bool {
+    for unchecked in &found.not_checked {
+        *trial.run.not_checked.entry(unchecked.rule.to_owned()).or_default() += 1;
+    }
+    // A broken must drags shoulds along with it.
+    let is_broken = found.violations().next().is_some();
+    for breach in found.breaches.iter().filter(|breach| breach.level == Level::Must || !is_broken) {
+        let severity = if breach.level == Level::Must { Severity::Violation } else { Severity::Advisory };
+        let by = author(breach).map_or_else(|| "A race".to_owned(), keyword);
+        let title = format!("{by} breaks the protocol's rule {}", breach.rule);
+        let rule = requirement(breach.rule).map(|rule| format!("\nThe rule: {}", rule.text)).unwrap_or_default();
+        let mut failure = Failure::new(CHECK, breach.rule, title).detail(format!("{breach}{rule}"));
+        failure.signature.operation.extend(author(breach).map(Operation::name));
+        trial.report(failure.severity(severity).blame(Blame::Writer));
+    }
+    is_broken
 }

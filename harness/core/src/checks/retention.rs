@@ -12,26 +12,30 @@ pub(super) struct Retention;
 
 impl Check for Retention {
     fn check(&self, trial: &mut Trial<'_>, written: &Written<'_>) -> Result<(), Stop> {
-        let history = &trial.history;
         let may_delete =
-            matches!(written.operation, Operation::Vacuum(_) | Operation::CleanLog) || !history.is_logged(0);
-        let (Some(files), Some(latest), true) = (&trial.files, history.latest(), may_delete) else { return Ok(()) };
-        for version in (0..=latest).filter(|version| history.is_retained(*version)).take(MOST_VERSIONS) {
-            let number = history.number(version);
-            let (table, before) =
-                (&history.table(version).definition, &history.table(version.saturating_sub(1)).definition);
-            // The files that a version removed may not fit its own schema.
-            let has_feed = history.has_changes(version) && table.has_change_feed() && table.schema == before.schema;
-            let (rule, lost) = match files.rows_at(number) {
-                Err(error) => ("version-lost", Some(error)),
-                Ok(_) => ("changes-lost", has_feed.then(|| files.changes_at(number).err()).flatten()),
-            };
-            if let Some(error) = lost {
-                let title = format!("{} deletes a file that a retained version needs", written.keyword());
-                let detail = format!("Version {number}: {error}");
-                return Err(Failure::new("retention", rule, title).detail(detail).blame(Blame::Writer).into());
-            }
-        }
-        Ok(())
+            matches!(written.operation, Operation::Vacuum(_) | Operation::CleanLog) || !trial.history.is_logged(0);
+        if may_delete { nothing_lost(trial, &written.keyword()) } else { Ok(()) }
     }
+}
+
+pub(super) fn nothing_lost(trial: &Trial<'_>, by: &str) -> Result<(), Stop> {
+    let history = &trial.history;
+    let (Some(files), Some(latest)) = (&trial.files, history.latest()) else { return Ok(()) };
+    for version in (0..=latest).filter(|version| history.is_retained(*version)).take(MOST_VERSIONS) {
+        let number = history.number(version);
+        let (table, before) =
+            (&history.table(version).definition, &history.table(version.saturating_sub(1)).definition);
+        // The files that a version removed may not fit its own schema.
+        let has_feed = history.has_changes(version) && table.has_change_feed() && table.schema == before.schema;
+        let (rule, lost) = match files.rows_at(number) {
+            Err(error) => ("version-lost", Some(error)),
+            Ok(_) => ("changes-lost", has_feed.then(|| files.changes_at(number).err()).flatten()),
+        };
+        if let Some(error) = lost {
+            let title = format!("{by} deletes a file that a retained version needs");
+            let detail = format!("Version {number}: {error}");
+            return Err(Failure::new("retention", rule, title).detail(detail).blame(Blame::Writer).into());
+        }
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! After a write, the table has the model's rows, schema, partitioning and properties, and keeps its id.
 
-use deltacheck_model::{Definition, SchemaMode};
+use deltacheck_model::Definition;
 
 use super::definition::{choice_in, describe, difference, difference_in_files};
 use super::rows::{Seen, in_order, rows_of};
@@ -87,11 +87,10 @@ pub(crate) fn adopt_choices(trial: &mut Trial<'_>, written: &mut Written<'_>) ->
     adopt_identities(trial, written)
 }
 
-/// Only Spark says where evolution puts a column, and that it keeps NOT NULL. The model follows the engine's choice,
+/// Only Spark says where a new schema puts a column, and that evolution keeps NOT NULL. The model follows the engine's choice,
 /// except after a write from an old snapshot, where the case ends on it.
 fn other_evolution(written: &Written<'_>, expected: &Definition, after: &Reading) -> Option<Failure> {
-    written.operation.rows().filter(|rows| rows.options.schema_mode == Some(SchemaMode::Merge))?;
-    let part = choice_in(&expected.schema, &after.definition.schema)?;
+    let part = choice_in(written.operation.rows()?.options.schema_mode?, &expected.schema, &after.definition.schema)?;
     Some(wrong_definition(part, expected, after, &written.keyword()).severity(Severity::Divergence))
 }
 

@@ -39,6 +39,19 @@ pub(crate) enum Stop {
 }
 
 impl Stop {
+    /// `None` for an error that is the engine's answer, right or wrong.
+    pub fn at(EngineError { class, message }: &EngineError) -> Option<Self> {
+        let crash = |rule: &str, title: &str| Failure::new("crash", rule, title);
+        Some(match class {
+            ErrorClass::Panic => crash("panic", "The engine panics").error(message).into(),
+            ErrorClass::Abort => crash("abort", "The engine ends its process").detail(message).into(),
+            ErrorClass::Hang => crash("hang", "The engine does not finish a step in time").detail(message).into(),
+            ErrorClass::Skipped => Self::Skipped(message.clone()),
+            ErrorClass::Environment => Self::Environment(message.clone()),
+            _ => return None,
+        })
+    }
+
     pub fn skipped(cause: Unjudged) -> Self {
         Self::Skipped(cause.to_string())
     }
@@ -76,13 +89,17 @@ pub(crate) struct Written<'a> {
 }
 
 impl Written<'_> {
-    /// The statement's keyword, for titles.
     pub fn keyword(&self) -> String {
-        match self.operation {
-            Operation::Append(_) => "INSERT".to_owned(),
-            Operation::Overwrite(_) => "INSERT OVERWRITE".to_owned(),
-            other => other.name().replace('-', " ").to_uppercase(),
-        }
+        keyword(self.operation)
+    }
+}
+
+/// The statement's keyword, for titles.
+pub(super) fn keyword(operation: &Operation) -> String {
+    match operation {
+        Operation::Append(_) => "INSERT".to_owned(),
+        Operation::Overwrite(_) => "INSERT OVERWRITE".to_owned(),
+        other => other.name().replace('-', " ").to_uppercase(),
     }
 }
 
@@ -158,20 +175,8 @@ impl<'a> Trial<'a> {
         &mut self,
         call: impl FnOnce(&mut dyn Engine) -> Result<T, EngineError>,
     ) -> Result<Result<T, EngineError>, Stop> {
-        match self.engine.call(call) {
-            Err(EngineError { class: ErrorClass::Panic, message }) => {
-                Err(Failure::new("crash", "panic", "The engine panics").error(&message).into())
-            }
-            Err(EngineError { class: ErrorClass::Abort, message }) => {
-                Err(Failure::new("crash", "abort", "The engine ends its process").detail(message).into())
-            }
-            Err(EngineError { class: ErrorClass::Hang, message }) => {
-                Err(Failure::new("crash", "hang", "The engine does not finish a step in time").detail(message).into())
-            }
-            Err(EngineError { class: ErrorClass::Skipped, message }) => Err(Stop::Skipped(message)),
-            Err(EngineError { class: ErrorClass::Environment, message }) => Err(Stop::Environment(message)),
-            reply => Ok(reply),
-        }
+        let reply = self.engine.call(call);
+        reply.as_ref().err().and_then(Stop::at).map_or(Ok(reply), Err)
     }
 
     /// Reads, and counts the read where a reader makes it.
@@ -238,6 +243,17 @@ impl<'a> Trial<'a> {
             VersionRef::TimeBeforeStep(_) => VersionRef::Time(times()?.1),
             _ => VersionRef::Number(number),
         })
+    }
+
+    pub fn address_versions(&self, request: &mut Request) -> Result<(), Stop> {
+        match request {
+            Request::Restore(to) => *to = self.address(to)?,
+            Request::Vacuum(vacuum) => {
+                vacuum.keep = vacuum.keep.iter().map(|kept| self.address(kept)).collect::<Result<_, _>>()?
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Every file in the table's folder, if the engine shows them all.

@@ -22,6 +22,8 @@ struct Past {
     /// The kinds of value that any version has held, since old files and old snapshots keep them.
     held: Vec<&'static str>,
     changes: BTreeSet<&'static str>,
+    /// As a change of the schema last found it, since its name may come back.
+    data_type: Option<DataType>,
 }
 
 impl Past {
@@ -52,13 +54,16 @@ impl Pasts {
             *self.of(to) = past;
             return;
         }
+        if old.definition.schema == new.schema {
+            return;
+        }
+        for field in &old.definition.schema.fields {
+            self.of(&field.name).data_type = Some(field.data_type.clone());
+        }
         for field in &new.schema.fields {
-            let change = match old.definition.schema.field(&field.name) {
-                None => "added",
-                Some(own) if own.data_type != field.data_type => "retyped",
-                Some(_) => continue,
-            };
-            self.of(&field.name).changes.insert(change);
+            let past = self.of(&field.name);
+            past.changes.extend(old.definition.schema.field(&field.name).is_none().then_some("added"));
+            past.changes.extend(past.data_type.iter().any(|own| *own != field.data_type).then_some("retyped"));
         }
     }
 

@@ -4,6 +4,7 @@
 
 mod annals;
 mod column;
+mod race;
 mod step;
 mod typing;
 mod value;
@@ -27,6 +28,9 @@ pub struct Facts {
     pub step: BTreeSet<String>,
     /// For each column of the table, in order.
     pub columns: Vec<BTreeSet<String>>,
+    /// At the end of a race, those of each of its steps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub actors: Vec<Self>,
 }
 
 impl Facts {
@@ -53,11 +57,25 @@ pub(crate) struct Chronicle {
     writes: Vec<(&'static str, Option<String>)>,
     /// For each writer, how many writes came before its OPEN.
     opened: BTreeMap<String, usize>,
+    /// Of the steps so far of a race that has not ended.
+    actors: Vec<Facts>,
 }
 
 impl Chronicle {
     /// `history` is as it was before the step, and `outcomes` are what the step may do to it.
     pub fn note(&mut self, step: &Step, history: &History, outcomes: Option<&Outcomes>) -> Facts {
+        let Some(race) = history.race() else { return self.note_alone(step, history, outcomes) };
+        if let Action::EndRace(turns) = &step.action {
+            self.earlier.insert("after:race".to_owned());
+            self.has_seen_rows = false;
+            return race::facts(race, turns, std::mem::take(&mut self.actors));
+        }
+        let facts = self.note_alone(step, history, outcomes);
+        self.actors.push(facts.clone());
+        facts
+    }
+
+    fn note_alone(&mut self, step: &Step, history: &History, outcomes: Option<&Outcomes>) -> Facts {
         let before = history.start(step).ok().flatten().map(|version| history.table(version)).or(history.current());
         let parts = step.action.parts();
         let Some(definition) = before.map(|table| &table.definition).or(parts.definition) else {
@@ -75,6 +93,7 @@ impl Chronicle {
         words.extend(
             batch.iter().filter(|batch| spans_partitions(batch, definition)).map(|_| "many-partitions".to_owned()),
         );
+        words.extend(typing::of_checks(definition));
         words.extend(self.earlier.iter().cloned());
         let opened = step.writer.as_ref().and_then(|writer| self.opened.get(writer));
         let rivals = opened.into_iter().flat_map(|opened| &self.writes[*opened..]).filter(|(_, by)| *by != step.writer);
@@ -85,6 +104,7 @@ impl Chronicle {
         let mut widest = definition.clone();
         match &step.action {
             Action::Write(_) | Action::Stage(_) => self.note_write(step, &words),
+            Action::BeginRace => self.opened.clear(),
             Action::Open(writer) => drop(self.opened.insert(writer.clone(), self.writes.len())),
             _ => {}
         }
@@ -97,7 +117,7 @@ impl Chronicle {
                 widest.schema.fields.extend((!widest.schema.fields.contains(field)).then(|| field.clone()));
             }
         }
-        Facts { step: words, columns: self.columns.words(step, &widest, batch.as_ref()) }
+        Facts { step: words, columns: self.columns.words(step, &widest, batch.as_ref()), actors: Vec::new() }
     }
 
     fn note_rows(&mut self, history: &History) {

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use deltacheck_model::sql::has_brackets;
 use deltacheck_model::{
     Action, Alter, BinaryOp, Clause, Definition, Expr, FloatOrder, History, Operation, Outcomes, Row, SchemaMode, Side,
     Step, Table, Then, Value, When,
@@ -98,6 +99,10 @@ pub(super) fn words(
     words.extend(definition.properties.iter().map(|(key, value)| format!("property:{key}={value}")));
     words.extend(outcomes.iter().flat_map(|each| &each.refusal).map(|refusal| format!("refusal:{}", refusal.rule)));
     words.extend(parts.predicates().flat_map(Expr::nodes).filter_map(operator).map(|name| format!("filter:{name}")));
+    let bracketed = parts.predicates().flat_map(Expr::nodes).filter(|node| has_brackets(node));
+    words.extend(bracketed.filter_map(operator).map(|name| format!("brackets:{name}")));
+    let computes = |node: &Expr| matches!(node, Expr::In { operand, .. } if !matches!(**operand, Expr::Column(_)));
+    words.extend(parts.predicates().flat_map(Expr::nodes).any(computes).then(|| "computed-in".to_owned()));
     for node in parts.predicates().chain(parts.assigned().map(|assignment| &assignment.value)).flat_map(Expr::nodes) {
         if let Ok(literal) = &node.constant() {
             words.extend(value::kinds(literal).into_iter().map(|kind| format!("literal:{kind}")));

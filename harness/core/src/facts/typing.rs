@@ -1,6 +1,6 @@
 //! The facts of a step that come from the types of its expressions.
 
-use deltacheck_model::{BinaryOp, DataType, Expr, Field, Parts, RowEvaluator, Schema, Side, Value};
+use deltacheck_model::{BinaryOp, DataType, Definition, Expr, Field, Parts, RowEvaluator, Schema, Side, Value};
 
 use super::Words;
 
@@ -32,6 +32,11 @@ impl Columns {
         self.bind(expr).map(|bound| bound.data_type().clone()).filter(|data_type| *data_type != DataType::Void)
     }
 
+    fn conversion(&self, from: &Expr, to: &DataType) -> Option<String> {
+        let from = self.type_of(from).filter(|from| from != to)?;
+        Some(format!("cast:{}>{}", type_name(&from), type_name(to)))
+    }
+
     /// Whether `constant` is one, and would not be the same in the type of `other`, or of a part of it.
     fn is_unfit(&self, constant: &Expr, other: &Expr) -> bool {
         let survives = |to: DataType| {
@@ -57,10 +62,7 @@ pub(super) fn words(parts: &Parts<'_>, star: bool, table: &Schema, source: Optio
     let renamed = |field: &Field| Field { name: source_name(&field.name), ..field.clone() };
     let source = source.iter().flat_map(|schema| &schema.fields).map(renamed);
     let columns = Columns(Schema::new(table.fields.iter().cloned().chain(source).collect()));
-    let conversion = |from: &Expr, to: &DataType| {
-        let from = columns.type_of(from).filter(|from| from != to)?;
-        Some(format!("cast:{}>{}", type_name(&from), type_name(to)))
-    };
+    let conversion = |from: &Expr, to: &DataType| columns.conversion(from, to);
 
     let mut words = Words::new();
     for assignment in parts.assigned() {
@@ -69,11 +71,23 @@ pub(super) fn words(parts: &Parts<'_>, star: bool, table: &Schema, source: Optio
     for field in table.fields.iter().filter(|_| star) {
         words.extend(conversion(&Expr::column(Some(Side::Source), &field.name), &field.data_type));
     }
-    for node in parts.predicates().chain(parts.assigned().map(|each| &each.value)).flat_map(Expr::nodes) {
+    words.extend(of_expressions(&columns, parts.predicates().chain(parts.assigned().map(|each| &each.value))));
+    words
+}
+
+/// The same of the table's constraints and its columns' rules.
+pub(super) fn of_checks(table: &Definition) -> impl Iterator<Item = String> {
+    let checks = table.rules.values().filter_map(|rule| rule.expr()).chain(table.constraints.values());
+    of_expressions(&Columns(table.schema.clone()), checks).into_iter().map(|word| format!("check-{word}"))
+}
+
+fn of_expressions<'a>(columns: &Columns, expressions: impl Iterator<Item = &'a Expr>) -> Words {
+    let mut words = Words::new();
+    for node in expressions.flat_map(Expr::nodes) {
         let operands = node.operands();
         let compares = match node {
             Expr::Cast(operand, to) => {
-                words.extend(conversion(operand, to));
+                words.extend(columns.conversion(operand, to));
                 false
             }
             Expr::Binary(_, op, _) => BinaryOp::COMPARISONS.contains(op),

@@ -66,6 +66,10 @@ fn edges(value: &Value, add: &mut impl FnMut(&[(bool, &'static str)])) {
         Value::Binary(binary) => add(&bytes(binary)),
         Value::Date(days) => add(&time(i64::from(*days).saturating_mul(MICROS_PER_DAY))),
         Value::Timestamp(micros) | Value::TimestampNtz(micros) => add(&time(*micros)),
+        Value::Float(number) => {
+            add(&floating((*number).into()));
+            add(&[(number.is_finite() && number.to_string().parse() != Ok(f64::from(*number)), "inexact")]);
+        }
         other => other.as_floating().into_iter().for_each(|number| add(&floating(number))),
     }
 }

@@ -1,11 +1,16 @@
 //! Every fact that there is, so that a misspelt one in a trigger is an error and not a trigger that never holds.
 
+use deltacheck_model::{Call, StoreFault};
+
+use super::race;
+
 #[rustfmt::skip]
 const KINDS_OF_STEP: &[&str] = &[
     "create", "append", "overwrite", "replace-where", "delete", "update", "merge", "optimize", "vacuum", "checkpoint",
     "select", "open", "add-columns", "rename-column", "drop-column", "move-column", "widen-column", "drop-not-null",
     "add-constraint", "drop-constraint", "set-properties", "unset-properties", "cluster-by", "restore", "clean-log",
     "convert", "changes", "history", "stream", "clone", "advance-clock", "parquet-folder", "require-feature",
+    "begin-race", "race",
 ];
 #[rustfmt::skip]
 const OF_A_STEP: &[&str] = &[
@@ -17,6 +22,7 @@ const OF_A_STEP: &[&str] = &[
     "unknown-feature", "constrained", "wide", "large", "evolve", "replace-schema", "transaction", "new-schema",
     "by-time", "log-expired", "keep", "has-generated", "insert-list", "checkpoint-due", "many-partitions",
     "has-identity",
+    "computed-in", "check-unfit-literal",
 ];
 #[rustfmt::skip]
 const OF_A_COLUMN: &[&str] = &[
@@ -34,7 +40,7 @@ const OPERATORS: &[&str] = &[
 const KINDS_OF_VALUE: &[&str] = &[
     "value", "null", "negative", "limit", "many-digits", "nan", "infinity", "zero", "negative-zero", "extreme", "empty",
     "long", "non-ascii", "space", "quote", "control", "punctuation", "null-word", "before-1970", "beyond-nanoseconds",
-    "sub-millisecond", "other-type", "null-part", "no-items", "tiny", "calendar-gap",
+    "sub-millisecond", "other-type", "null-part", "no-items", "tiny", "calendar-gap", "inexact",
 ];
 #[rustfmt::skip]
 const TYPES: &[&str] = &[
@@ -48,11 +54,13 @@ pub(crate) fn is_fact_of_a_step(word: &str) -> bool {
     match word.split_once(':') {
         None => KINDS_OF_STEP.contains(&word) || OF_A_STEP.contains(&word),
         Some(("after", "evolve" | "replace-schema" | "new-schema" | "transaction")) => true,
-        Some(("after" | "since", kind)) => KINDS_OF_STEP.contains(&kind),
-        Some(("filter" | "set" | "on-source" | "check", operator)) => OPERATORS.contains(&operator),
+        Some(("after" | "since" | "racer", kind)) => KINDS_OF_STEP.contains(&kind),
+        Some(("fault", fault)) => StoreFault::ALL.iter().any(|(_, words)| race::word(words) == fault),
+        Some(("at", call)) => Call::ALL.iter().any(|(_, words)| race::word(words) == call),
+        Some(("filter" | "set" | "on-source" | "check" | "brackets", operator)) => OPERATORS.contains(&operator),
         Some(("literal" | "check-literal", kind)) => KINDS_OF_VALUE.contains(&kind),
-        Some(("mix", pair)) => two_types(pair, '+'),
-        Some(("cast", pair)) => two_types(pair, '>'),
+        Some(("mix" | "check-mix", pair)) => two_types(pair, '+'),
+        Some(("cast" | "check-cast", pair)) => two_types(pair, '>'),
         Some((prefix, _)) => matches!(prefix, "property" | "sets" | "had" | "refusal"),
     }
 }

@@ -11,6 +11,7 @@ mod plot;
 mod properties;
 mod rows;
 mod scene;
+mod schedule;
 mod script;
 mod series;
 mod spoil;
@@ -44,7 +45,7 @@ const BYTES_A_LONG_CASE: usize = 512 << 10;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Profile {
-    /// Draws from all the others.
+    /// Draws from the next seven.
     #[default]
     Default,
     /// One writer at a time.
@@ -63,10 +64,14 @@ pub enum Profile {
     Long,
     /// The co-writer begins each table, and the engine carries on from there.
     Mixed,
+    /// Actors that run at once, and take turns between their storage calls.
+    Races,
+    /// Storage calls that go wrong, and actors that die.
+    Faults,
 }
 
 impl Profile {
-    const NAMES: [(&str, Self); 9] = [
+    const NAMES: [(&str, Self); 11] = [
         ("default", Self::Default),
         ("serial", Self::Serial),
         ("writers", Self::Writers),
@@ -76,7 +81,14 @@ impl Profile {
         ("large", Self::Large),
         ("long", Self::Long),
         ("mixed", Self::Mixed),
+        ("races", Self::Races),
+        ("faults", Self::Faults),
     ];
+
+    /// Whether it takes an engine with [`Capability::Races`](crate::Capability::Races).
+    pub fn has_races(self) -> bool {
+        matches!(self, Self::Races | Self::Faults)
+    }
 }
 
 impl FromStr for Profile {
@@ -118,18 +130,26 @@ impl Generator {
 
     /// Any bytes give a case. It is empty only if known findings rule out every table that was tried.
     pub fn arbitrary(&self, bytes: &mut Unstructured<'_>) -> Case {
+        self.draw(bytes, None)
+    }
+
+    fn draw(&self, bytes: &mut Unstructured<'_>, interleaving: Option<u64>) -> Case {
         let mut dice = Dice(bytes);
         let swarm = Swarm::new(&mut dice, self);
         if swarm.theme != Profile::Long && !swarm.wide {
-            return Script::write(self, swarm, dice);
+            return Script::write(self, swarm, dice, interleaving);
         }
         let stretched = random_bytes(dice.any(), 0, BYTES_A_LONG_CASE);
-        Script::write(self, swarm, Dice(&mut Unstructured::new(&stretched)))
+        Script::write(self, swarm, Dice(&mut Unstructured::new(&stretched)), interleaving)
     }
 
     /// Case `index` of the campaign `seed`, whatever other cases are made.
     pub fn case(&self, seed: u64, index: u64) -> Case {
-        self.arbitrary(&mut Unstructured::new(&random_bytes(seed, index, BYTES_A_CASE)))
+        // Every fourth run of races is one race of two actors, under each of its interleavings.
+        let (run, place) = (index / schedule::INTERLEAVINGS, index % schedule::INTERLEAVINGS);
+        let interleaving = (self.profile == Profile::Races && run % 4 == 3).then_some(place);
+        let bytes = random_bytes(seed, index - interleaving.unwrap_or(0), BYTES_A_CASE);
+        self.draw(&mut Unstructured::new(&bytes), interleaving)
     }
 
     /// Cases for proptest. They do not shrink by proptest's means: [`crate::Finding::shrink`] does that.

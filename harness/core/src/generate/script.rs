@@ -1,5 +1,7 @@
 //! Builds a case step by step, playing each on the model, and keeping only those that are worth running.
 
+mod race;
+
 use deltacheck_model::{Action, Force, History, Operation, Outcomes, Staging, Step, Table};
 
 use super::definition::{definition, of_folder};
@@ -30,10 +32,15 @@ pub(super) struct Script<'a, 'dice, 'bytes> {
 }
 
 impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
-    pub fn write(generator: &'a Generator, swarm: Swarm, dice: Dice<'dice, 'bytes>) -> Case {
+    pub fn write(generator: &'a Generator, swarm: Swarm, dice: Dice<'dice, 'bytes>, interleaving: Option<u64>) -> Case {
         let (history, chronicle) = (History::new(generator.engine.float_order), Chronicle::default());
         let mut script =
             Self { generator, dice, swarm, history, chronicle, case: Case::default(), co_writers_share: 50 };
+        if generator.profile.has_races() {
+            script.with_races(interleaving);
+            script.case.drop_idle_labels();
+            return script.case;
+        }
         if generator.profile == Profile::Mixed {
             script.begin_by_co_writer();
         } else if !(script.swarm.allows(Capability::Convert) && script.convert()) {

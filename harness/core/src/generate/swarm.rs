@@ -104,7 +104,7 @@ const REFUSABLE: u8 = 12;
 
 /// Each `u8` is a chance in percent.
 pub(super) struct Swarm {
-    /// Never [`Profile::Default`] or [`Profile::Mixed`].
+    /// One of those that [`Profile::Default`] draws from.
     pub theme: Profile,
     pub kinds: Vec<(u16, Kind)>,
     declared: BTreeSet<Capability>,
@@ -144,6 +144,9 @@ impl Swarm {
                 (1, Profile::Long),
             ]),
             Profile::Mixed => dice.pick(&[Profile::Serial, Profile::History]),
+            Profile::Races | Profile::Faults => {
+                dice.weighted(&[(5, Profile::Serial), (3, Profile::History), (2, Profile::Schemas)])
+            }
             chosen => chosen,
         };
         let lean = match theme {

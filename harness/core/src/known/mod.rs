@@ -160,7 +160,8 @@ impl KnownFinding {
     }
 
     pub fn is_triggered_by(&self, facts: &Facts) -> bool {
-        self.concerns(facts) && self.triggers.iter().any(|trigger| trigger.holds(facts))
+        let holds = |facts: &Facts| self.concerns(facts) && self.triggers.iter().any(|trigger| trigger.holds(facts));
+        holds(facts) || facts.actors.iter().any(holds)
     }
 
     fn flaw(&self) -> Option<String> {

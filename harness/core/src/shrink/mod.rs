@@ -4,6 +4,7 @@ mod columns;
 mod exprs;
 mod names;
 mod nested;
+mod race;
 mod steps;
 mod values;
 
@@ -23,9 +24,11 @@ const MOST_RUNS: usize = 3000;
 /// Lists cases that are one edit simpler, the boldest edits first.
 type Pass = fn(&Case, FloatOrder) -> Vec<Case>;
 
-const PASSES: [Pass; 12] = [
+const PASSES: [Pass; 14] = [
     steps::shorten_series,
     steps::drop_steps,
+    race::serialize,
+    race::simplify_schedule,
     steps::replace_history,
     steps::drop_options,
     columns::drop_columns,
@@ -83,6 +86,7 @@ impl<'a> Shrinker<'a> {
                         return Ok(false);
                     }
                     candidate.drop_idle_labels();
+                    race::drop_idle_turns(&mut candidate);
                     let facts = Facts::of(&candidate, self.order).unwrap_or_default();
                     let is_judged = !facts.is_empty() && facts.len() == candidate.steps.len();
                     let lacks = |entry: &&KnownFinding| facts.last().is_some_and(|last| !entry.is_triggered_by(last));

@@ -3,6 +3,7 @@
 mod alter;
 mod arrays;
 mod dialect;
+mod gated;
 mod read;
 mod storage;
 mod types;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use deltacheck_core::{
-    Capability, Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading, Rows, Source,
+    Capability, Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Racer, Reading, Rows, Source, Turnstile,
 };
 use deltacheck_log::Storage;
 use deltacheck_log::scratch::{Scratch, ScratchFolder};
@@ -92,9 +93,13 @@ fn environment(cause: impl ToString) -> EngineError {
 
 impl DeltaRs {
     pub fn new(store: Store) -> Result<Self, EngineError> {
+        Self::at(Place::new(&store)?, store)
+    }
+
+    fn at(place: Place, store: Store) -> Result<Self, EngineError> {
         // On a current-thread runtime, each kernel call would start a thread and a runtime of its own.
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
-        Ok(Self { runtime: runtime.map_err(environment)?, place: Place::new(&store)?, store })
+        Ok(Self { runtime: runtime.map_err(environment)?, place, store })
     }
 }
 
@@ -141,6 +146,7 @@ impl Engine for DeltaRs {
     fn info(&self) -> EngineInfo {
         let mut info = EngineInfo::able_to_do_all("delta-rs", VERSION);
         info.capabilities.retain(|capability| !LACKING.contains(capability));
+        info.capabilities.insert(Capability::Races);
         info
     }
 
@@ -197,6 +203,12 @@ impl Engine for DeltaRs {
 
     fn history(&mut self) -> Result<Vec<Commit>, EngineError> {
         self.runtime.block_on(async { read::history(&self.place.load(Source::Latest).await?).await }).map_err(classify)
+    }
+
+    fn racer(&mut self, turnstile: Turnstile) -> Result<Racer, EngineError> {
+        let objects = Arc::new(gated::Gated { inner: self.place.objects.clone(), turnstile });
+        let (url, files, store) = (self.place.url.clone(), self.place.files.clone(), self.store.clone());
+        Ok(Box::new(move || Ok(Box::new(Self::at(Place::at(url, objects, files)?, store)?))))
     }
 }
 

@@ -3,6 +3,7 @@
 mod clones;
 mod feed;
 mod isolation;
+mod race;
 mod retention;
 mod staging;
 mod versions;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 pub use feed::{Feed, FeedVersion};
 pub use isolation::Explanation;
+pub use race::Race;
 pub use versions::Target;
 
 use crate::operation::{Action, Operation, Request, Staging, Step};
@@ -55,6 +57,7 @@ pub struct History {
     /// The version up to which each streaming reader has read.
     streams: BTreeMap<String, usize>,
     clones: BTreeMap<String, Cloned>,
+    race: Option<Race>,
 }
 
 impl History {
@@ -107,13 +110,19 @@ impl History {
         let makes_table =
             matches!(step.action, Action::Write(Operation::Create(_)) | Action::Stage(Staging::ParquetFolder { .. }));
         let meets_folder = self.folder.is_some() && matches!(step.action, Action::Write(_));
-        if self.commits.is_empty() && !makes_table && !meets_folder {
+        let may_come_first = makes_table || meets_folder || step.action == Action::BeginRace || self.race.is_some();
+        if self.commits.is_empty() && !may_come_first {
             return ill_formed("there is no table yet: a case starts with a valid CREATE TABLE");
         }
         let versions = step.action.parts().versions;
         let mut labels = versions.iter().filter_map(|version| version.label());
         if let Some(label) = labels.find(|label| !self.labels.contains_key(*label)) {
             return ill_formed(format!("no earlier step has the label {label}"));
+        }
+        match (&self.race, &step.action) {
+            (Some(race), _) => return race.start(step),
+            (None, Action::EndRace(_)) => return ill_formed("no BEGIN RACE comes before this"),
+            _ => {}
         }
         let is_select = matches!(step.action, Action::Select(_));
         let takes_its_name =
@@ -164,7 +173,8 @@ impl History {
         Ok(self.expect(self.latest(), &self.pinned(start, operation))?.outcomes)
     }
 
-    fn pinned(&self, start: usize, operation: &Operation) -> Operation {
+    /// The operation with its columns named as they are at `start`, so that it means the same on any version.
+    pub fn pinned(&self, start: usize, operation: &Operation) -> Operation {
         operation.clone().map_rows(|mut values| {
             values.columns.get_or_insert_with(|| self.table(start).definition.schema.names());
             values
@@ -225,7 +235,15 @@ impl History {
     /// might do to the version that it starts from.
     pub fn rehearse(&mut self, step: &Step) -> Result<Option<Outcomes>, Unjudged> {
         let start = self.start(step)?;
+        if !matches!(step.action, Action::EndRace(_)) {
+            self.join_race(step)?;
+        }
         let outcomes = match (&step.action, start) {
+            (Action::BeginRace, _) => self.begin_race().map(|()| None)?,
+            (Action::EndRace(_), _) => self.end_race().and(None),
+            (Action::Select(query), Some(base)) if self.race.is_some() => {
+                Some(self.table(base).select(query, self.order)?.outcomes)
+            }
             _ if self.is_on_clone(step) => Some(self.rehearse_on_clone(step)?),
             (Action::Write(operation), _) => Some(self.rehearse_write(step, start, operation)?),
             (Action::Stage(staging), _) => self.stage(staging).map(|()| None)?,
@@ -263,8 +281,9 @@ impl History {
         operation: &Operation,
     ) -> Result<Outcomes, Unjudged> {
         let outcomes = self.expect(start, operation)?.outcomes;
-        let rows = match start.filter(|_| start != self.latest()) {
-            None => outcomes.reference().cloned(),
+        let rows = match start {
+            _ if start == self.latest() => outcomes.reference().cloned(),
+            None => None,
             Some(start) if self.is_redefined_since(start) => None,
             Some(start) => self.expect_later(start, operation)?.reference().cloned(),
         };

@@ -2,6 +2,7 @@
 
 mod datafusion;
 mod parse_expr;
+mod parse_schedule;
 mod parse_step;
 mod parse_table;
 mod parse_time;
@@ -12,7 +13,7 @@ mod print_table;
 mod tokens;
 
 pub use datafusion::DataFusion;
-pub use print_expr::{Dialect, Spark, render};
+pub use print_expr::{Dialect, Spark, has_brackets, render};
 pub use tokens::{Position, SyntaxError};
 
 use crate::expr::Expr;

@@ -51,6 +51,10 @@ impl Tokens {
             Action::Stream(self.name()?.to_lowercase())
         } else if self.eat_words("ADVANCE CLOCK") {
             self.advance_clock()?
+        } else if self.eat_words("BEGIN RACE") {
+            Action::BeginRace
+        } else if self.eat_words("END RACE") {
+            Action::EndRace(self.schedule()?)
         } else if self.eat_words("REQUIRE UNKNOWN FEATURE") {
             Action::Stage(Staging::RequireUnknownFeature)
         } else {

@@ -73,6 +73,11 @@ fn binding(expr: &Expr) -> Binding {
     }
 }
 
+/// Whether an operand of `expr` takes brackets to stay its operand.
+pub fn has_brackets(expr: &Expr) -> bool {
+    binding(expr) != Binding::Atom && expr.operands().into_iter().any(|inner| binding(inner) <= binding(expr))
+}
+
 pub fn render(expr: &Expr, dialect: &dyn Dialect) -> String {
     let whole = |inner: &Expr| render(inner, dialect);
     let tight =

@@ -8,6 +8,7 @@ use crate::expr::Expr;
 use crate::operation::{
     Action, Clause, Operation, Query, SchemaMode, Staging, Step, Then, Vacuum, Values, VersionRef, When, WriteOptions,
 };
+use crate::schedule::Turn;
 use crate::value::Value;
 
 pub(super) fn quoted(text: &str) -> String {
@@ -53,7 +54,21 @@ impl Display for Step {
                 write!(f, "{} CLONE t AS {};", if *deep { "DEEP" } else { "SHALLOW" }, Spark.identifier(name))
             }
             Action::Stage(staging) => write!(f, "{staging};"),
+            Action::BeginRace => f.write_str("BEGIN RACE;"),
+            Action::EndRace(turns) => {
+                f.write_str("END RACE")?;
+                turns.iter().try_for_each(|turn| write!(f, "\n  {turn}"))?;
+                f.write_str(";")
+            }
         }
+    }
+}
+
+impl Display for Turn {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "RUN {}", Spark.identifier(&self.actor))?;
+        self.up_to.iter().try_for_each(|call| write!(f, " UP TO {}", call.words()))?;
+        self.fault.iter().try_for_each(|fault| write!(f, ", WHICH {}", fault.words()))
     }
 }
 

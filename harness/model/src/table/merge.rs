@@ -95,13 +95,18 @@ impl Attempt<'_> {
     }
 
     /// The columns that `*` stands for.
-    fn starred(&self, source: &Batch) -> Result<Vec<String>, Unjudged> {
+    fn starred(&mut self, source: &Batch) -> Result<Vec<String>, Unjudged> {
         let mut filled = self.table.definition.rules.iter().filter(|(_, rule)| ColumnRule::fills(rule));
         if let Some((name, _)) = filled.find(|(name, _)| source.schema.field(name).is_none()) {
             return Err(Unjudged::Unspecified(format!("engines differ on * where the source lacks {name}")));
         }
         let evolves = source.options.schema_mode == Some(SchemaMode::Merge);
-        Ok(if evolves { &source.schema } else { self.schema() }.names())
+        let all = if evolves { &source.schema } else { self.schema() }.names();
+        let (given, lacking): (Vec<_>, Vec<_>) = all.into_iter().partition(|name| source.schema.field(name).is_some());
+        if let Some(name) = lacking.first() {
+            self.refuse(Force::Spark, "star-lacks-column", format!("the source has no column {name} for *"));
+        }
+        Ok(given)
     }
 
     fn check_order(&mut self, clauses: &[Clause]) {

@@ -6,8 +6,11 @@ mod edits;
 mod features;
 mod log;
 mod operations;
+mod races;
 mod reading;
 mod upkeep;
+
+use deltacheck_core::Profile;
 
 use crate::seams::Seams;
 
@@ -16,16 +19,18 @@ pub struct Mutant {
     pub name: &'static str,
     /// The mistake.
     pub about: &'static str,
+    /// The campaigns that can show it.
+    pub profile: Profile,
     plant: fn(&mut Seams),
 }
 
 const fn mutant(name: &'static str, about: &'static str, plant: fn(&mut Seams)) -> Mutant {
-    Mutant { name, about, plant }
+    Mutant { name, about, profile: Profile::Default, plant }
 }
 
 impl Mutant {
     pub fn all() -> impl Iterator<Item = Self> {
-        [operations::ALL, conflicts::ALL, data::ALL, log::ALL, features::ALL, upkeep::ALL, reading::ALL]
+        [operations::ALL, conflicts::ALL, data::ALL, log::ALL, features::ALL, upkeep::ALL, reading::ALL, races::ALL]
             .concat()
             .into_iter()
     }

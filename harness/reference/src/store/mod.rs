@@ -2,6 +2,7 @@
 
 mod beside;
 mod folder;
+mod gated;
 mod memory;
 mod tampered;
 
@@ -12,6 +13,7 @@ use deltacheck_log::{FileInfo, Storage};
 
 pub(crate) use beside::Beside;
 pub(crate) use folder::Folder;
+pub(crate) use gated::Gated;
 pub(crate) use memory::Memory;
 pub(crate) use tampered::Tampered;
 

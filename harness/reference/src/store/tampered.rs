@@ -6,10 +6,11 @@ use std::sync::Arc;
 use deltacheck_log::FileInfo;
 
 use super::{Store, reads_through};
+use crate::seams::Seams;
 
 pub(crate) struct Tampered {
     pub inner: Arc<dyn Store>,
-    pub put: fn(&mut String, &mut Vec<u8>),
+    pub seams: Seams,
 }
 
 reads_through!(Tampered, inner);
@@ -17,7 +18,7 @@ reads_through!(Tampered, inner);
 impl Tampered {
     fn changed(&self, path: &str, mut bytes: Vec<u8>) -> (String, Vec<u8>) {
         let mut path = path.to_owned();
-        (self.put)(&mut path, &mut bytes);
+        (self.seams.put)(&mut path, &mut bytes);
         (path, bytes)
     }
 }
@@ -25,12 +26,12 @@ impl Tampered {
 impl Store for Tampered {
     fn put(&self, path: &str, bytes: Vec<u8>) -> io::Result<()> {
         let (path, bytes) = self.changed(path, bytes);
-        self.inner.put(&path, bytes)
+        (self.seams.store)(&*self.inner, &path, bytes)
     }
 
     fn put_if_absent(&self, path: &str, bytes: Vec<u8>) -> io::Result<bool> {
         let (path, bytes) = self.changed(path, bytes);
-        self.inner.put_if_absent(&path, bytes)
+        (self.seams.create)(&*self.inner, &path, bytes)
     }
 
     fn delete(&self, path: &str) -> io::Result<()> {

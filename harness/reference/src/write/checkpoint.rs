@@ -13,6 +13,7 @@ use super::commit::arrange;
 use super::spark_hash::spark_hash;
 use crate::design::Design;
 use crate::error::{Error, Result};
+use crate::seams::Guard;
 use crate::store::now;
 use crate::table::{Table, Version};
 
@@ -23,8 +24,9 @@ const USUAL_ACTIONS: [&str; 5] = ["add", "remove", "metaData", "protocol", "txn"
 
 impl Table {
     pub(super) fn checkpoint(&self, version: &Version) -> Result<()> {
-        let (design, number) = (&version.design, version.number());
-        if self.log()?.checkpoint_versions().any(|existing| existing == number) {
+        let (design, log) = (&version.design, self.log()?);
+        let number = if self.enforces(Guard::CheckpointNumber) { version.number() } else { log.latest_version() };
+        if log.checkpoint_versions().any(|existing| existing == number) {
             return Ok(());
         }
         let kind = match design.choices.checkpoint {
@@ -50,10 +52,7 @@ impl Table {
                 (0..PARTS).map(|index| part(version, &actions, index, PARTS)).collect::<Result<_>>()?
             }
         };
-        for (ending, file) in files {
-            bytes += file.len() as i64;
-            self.store.put(&path(number, &ending), file)?;
-        }
+        bytes += files.iter().map(|(_, file)| file.len() as i64).sum::<i64>();
         let pointer = LastCheckpoint {
             version: number,
             size: size + actions.len() as i64,
@@ -62,6 +61,11 @@ impl Table {
             num_of_add_files: (design.choices.pointer == Pointer::Full).then_some(adds),
             checksum: None,
         };
+        let put = || files.into_iter().try_for_each(|(ending, file)| self.store.put(&path(number, &ending), file));
+        if !self.enforces(Guard::PointerLast) {
+            return self.point(pointer, design.choices.pointer).and_then(|()| Ok(put()?));
+        }
+        put()?;
         self.point(pointer, design.choices.pointer)
     }
 

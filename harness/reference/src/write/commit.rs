@@ -10,7 +10,7 @@ use super::conflicts::Reads;
 use super::{Transaction, protocol, unreadable};
 use crate::design::{CHANGE_FEED, CLUSTERING, COMMIT_TIMES, Design, ROW_TRACKING};
 use crate::error::Result;
-use crate::seams::Commit;
+use crate::seams::{Commit, Guard};
 use crate::store::now;
 use crate::table::{Version, scrambled};
 
@@ -29,10 +29,11 @@ impl Transaction<'_> {
             self.add_changes(self.changes.clone())?;
         }
         self.backfill_row_ids()?;
+        let mut is_checked = true;
         loop {
             let before = self.table.newest()?;
             let before = before.as_deref();
-            before.map(|latest| self.check_conflicts(latest)).transpose()?;
+            before.filter(|_| is_checked).map(|latest| self.check_conflicts(latest)).transpose()?;
             let gap = u64::from(self.design.choices.unreadable == Unreadable::Gap);
             let number = before.map_or(0, |latest| latest.number() + 1) + gap;
             let mut actions = self.seal(before, number);
@@ -41,6 +42,7 @@ impl Transaction<'_> {
                 self.table.after_commit(number, &self.design)?;
                 return Ok(number);
             }
+            is_checked = self.table.enforces(Guard::ConflictsOnRetry);
         }
     }
 

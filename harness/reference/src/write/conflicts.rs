@@ -23,7 +23,13 @@ fn conflict(cause: &str) -> Error {
 
 impl Transaction<'_> {
     pub(super) fn check_conflicts(&self, latest: &Version) -> Result<()> {
-        let start = self.start.as_ref().ok_or_else(|| conflict("created the table"))?;
+        let Some(start) = &self.start else {
+            return if self.table.enforces(Guard::ConcurrentCreate) {
+                Err(conflict("created the table"))
+            } else {
+                Ok(())
+            };
+        };
         for number in start.number() + 1..=latest.number() {
             let actions = self.table.commit(number)?.ok_or_else(|| conflict("cleaned the log"))?;
             let is_blind =
@@ -50,7 +56,7 @@ impl Transaction<'_> {
             Action::Txn(txn) => {
                 let is_ours =
                     self.actions.iter().any(|ours| matches!(ours, Action::Txn(it) if it.app_id == txn.app_id));
-                is_ours.then_some((Guard::ConcurrentAppend, "committed for the same application"))
+                is_ours.then_some((Guard::ConcurrentTransaction, "committed for the same application"))
             }
             Action::Remove(remove) => {
                 let path = start.snapshot.resolve(&remove.path);

@@ -1,9 +1,9 @@
 use deltacheck_core::{Case, Engine, EngineInfo, Executor, Generator, Known, Profile, Runner, Tally};
 use deltacheck_reference::Reference;
 
-fn campaign(mut engine: Reference, cases: u64) -> Tally {
+fn campaign(mut engine: Reference, profile: Profile, cases: u64) -> Tally {
     let known = Known::default();
-    let generator = Generator::new(engine.info(), Profile::Default, known.clone());
+    let generator = Generator::new(engine.info(), profile, known.clone());
     let mut tally = Tally::default();
     for case in (0..cases).map(|index| generator.case(1, index)) {
         let run = Runner::new(&mut engine, &known).execute(&case, true).unwrap();
@@ -15,7 +15,7 @@ fn campaign(mut engine: Reference, cases: u64) -> Tally {
 
 #[test]
 fn a_campaign_in_memory_finds_nothing() {
-    let tally = campaign(Reference::in_memory(), 600);
+    let tally = campaign(Reference::in_memory(), Profile::Default, 600);
     for kind in ["merge", "restore", "convert", "clone", "stream", "changes", "clean-log", "add-columns"] {
         assert!(tally.0[kind].ran > tally.0[kind].refused, "{kind}");
     }
@@ -24,7 +24,7 @@ fn a_campaign_in_memory_finds_nothing() {
 #[test]
 fn a_campaign_in_folders_finds_nothing_and_leaves_nothing() {
     let parent = tempfile::TempDir::with_prefix("é %20 ").unwrap();
-    assert!(campaign(Reference::in_folder(parent.path().to_owned()), 150).total().changed > 300);
+    assert!(campaign(Reference::in_folder(parent.path().to_owned()), Profile::Default, 150).total().changed > 300);
     assert_eq!(parent.path().read_dir().unwrap().count(), 0);
 }
 
@@ -48,6 +48,14 @@ fn the_features_that_a_reader_refuses_are_drawn_seldom_but_still() {
     };
     let (seldom, usual) = (with_vectors(&[reader]), with_vectors(&[]));
     assert!(seldom > 0 && seldom * 4 < usual, "{seldom} against {usual}");
+}
+
+#[test]
+fn races_and_faults_find_nothing() {
+    for profile in [Profile::Races, Profile::Faults] {
+        let tally = campaign(Reference::in_memory(), profile, 200);
+        assert!(tally.0["race"].ran > 200 && tally.0["overwrite"].refused > 0, "{profile}");
+    }
 }
 
 #[test]

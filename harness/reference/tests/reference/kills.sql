@@ -796,3 +796,115 @@ STREAM t TO r;
 -- mutant schema-has-physical-names snapshot/schema
 CREATE TABLE t (a INT)
   TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
+
+-- mutant commit-overwrites isolation/commit-overwritten
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT INTO t VALUES (0);
+b: INSERT INTO t VALUES (0);
+END RACE RUN a UP TO WRITING A COMMIT RUN b;
+
+-- mutant commit-looks-then-writes isolation/commit-overwritten
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT INTO t VALUES (0);
+b: INSERT INTO t VALUES (0);
+END RACE RUN a UP TO WRITING A COMMIT RUN b;
+
+-- mutant lost-race-reported-as-won isolation/write-lost
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT INTO t VALUES (0);
+b: INSERT INTO t VALUES (0);
+END RACE RUN a UP TO WRITING A COMMIT RUN b;
+
+-- mutant retry-skips-conflict-check isolation/no-serial-order
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT OVERWRITE t VALUES (1);
+b: INSERT OVERWRITE t VALUES (1);
+END RACE RUN a UP TO WRITING A COMMIT RUN b;
+
+-- mutant second-create-succeeds isolation/no-serial-order
+BEGIN RACE;
+a: CREATE TABLE t (a INT);
+b: CREATE TABLE t (b INT);
+END RACE RUN a UP TO WRITING A COMMIT RUN b;
+
+-- mutant misses-concurrent-transaction isolation/no-serial-order
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT WITH TRANSACTION ('job', 5) INTO t VALUES (0);
+b: INSERT WITH TRANSACTION ('job', 5) INTO t VALUES (0);
+END RACE RUN a UP TO WRITING A COMMIT RUN b;
+
+-- mutant vacuum-takes-uncommitted protocol/file.live-exists
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT INTO t VALUES (0);
+b: VACUUM t FULL;
+END RACE RUN a UP TO WRITING A COMMIT RUN b;
+
+-- mutant checkpoint-takes-later-number protocol/checkpoint.protocol-and-metadata
+CREATE TABLE t (a INT) TBLPROPERTIES ('delta.checkpointInterval' = '1');
+BEGIN RACE;
+a: INSERT INTO t VALUES (0);
+b: ALTER TABLE t ADD COLUMNS (b INT);
+END RACE RUN a UP TO WRITING A COMMIT RUN a UP TO LISTING THE LOG RUN b;
+
+-- mutant lost-reply-retried isolation/committed-twice
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT INTO t VALUES (0);
+END RACE RUN a UP TO WRITING A COMMIT, WHICH LOSES ITS REPLY;
+
+-- mutant lost-reply-retried isolation/changed-by-error
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT OVERWRITE t VALUES (1);
+END RACE RUN a UP TO WRITING A COMMIT, WHICH LOSES ITS REPLY;
+
+-- mutant failed-commit-reported-as-done isolation/write-lost
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT INTO t VALUES (0);
+END RACE RUN a UP TO WRITING A COMMIT, WHICH FAILS;
+
+-- mutant failed-commit-deletes-its-files protocol/file.live-exists
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT INTO t VALUES (0);
+END RACE RUN a UP TO WRITING A COMMIT, WHICH LOSES ITS REPLY;
+
+-- mutant failed-put-ignored protocol/file.live-exists
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: INSERT INTO t VALUES (0);
+END RACE RUN a UP TO WRITING DATA, WHICH FAILS;
+
+-- mutant pointer-before-checkpoint protocol/pointer.names-checkpoint
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: CHECKPOINT t;
+END RACE RUN a UP TO WRITING A CHECKPOINT, WHICH KILLS IT;
+
+-- mutant unreadable-file-skipped isolation/rows
+CREATE TABLE t (a INT);
+INSERT INTO t VALUES (0);
+BEGIN RACE;
+a: SELECT * FROM t;
+END RACE RUN a UP TO READING DATA, WHICH FAILS;
+
+-- mutant stops-at-unreadable isolation/stale-read
+CREATE TABLE t (a INT);
+INSERT INTO t VALUES (0);
+BEGIN RACE;
+a: SELECT * FROM t;
+END RACE RUN a UP TO READING A COMMIT, WHICH FAILS;
+
+-- mutant second-checkpoint-fails outcome/fails
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: CHECKPOINT t;
+b: CHECKPOINT t;
+END RACE RUN a UP TO WRITING A CHECKPOINT RUN b;

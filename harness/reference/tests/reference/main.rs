@@ -3,3 +3,4 @@
 mod campaigns;
 mod choices;
 mod mutants;
+mod races;

@@ -31,3 +31,10 @@ async fn restore_ignores_append_only() {
     let table = filled(&["k integer", "delta.appendOnly"], "(0)").await;
     assert!(rows(&table.restore().with_version_to_restore(0).await.unwrap().0).await.is_empty());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn change_feed_required_field() {
+    let table = create(&[&format!("x {}", STRUCT.replace("true", "false")), CHANGE_FEED]).await;
+    let table = write(&table, "named_struct('a', 0) AS x").await.await.unwrap();
+    assert_fails(changes(&table, 0).await, "Cannot cast nullable struct field");
+}

@@ -41,3 +41,9 @@ async fn source_in_by_source_clause() {
     let merge = merge.when_not_matched_by_source_update(|update| update.update("a", "s.a"));
     assert_eq!(rows(&merge.unwrap().await.unwrap().0).await, ["NULL"]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn merge_evolution_needs_source_column() {
+    let merge = merge_from(&create(&["a long", "b long"]).await, "0 AS a", "t.a = s.a").await.with_merge_schema(true);
+    assert_fails(merge.when_matched_update(|update| update.update("b", "0")).unwrap().await, "No field named b");
+}

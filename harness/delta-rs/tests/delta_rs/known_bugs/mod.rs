@@ -5,7 +5,9 @@
 mod concurrency;
 mod filters;
 mod history;
+mod meddling;
 mod merge;
+mod races;
 mod rules;
 mod schemas;
 mod table;
@@ -18,6 +20,7 @@ fn every_known_finding_has_its_test() {
         include_str!("filters.rs"),
         include_str!("history.rs"),
         include_str!("merge.rs"),
+        include_str!("races.rs"),
         include_str!("rules.rs"),
         include_str!("schemas.rs"),
         include_str!("writes.rs"),

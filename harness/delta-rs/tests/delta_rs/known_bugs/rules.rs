@@ -33,4 +33,31 @@ async fn same_constraint_added_twice() {
 async fn constraint_loses_brackets() {
     let add = create(&["a long"]).await.add_constraint().with_constraint("c", "(a IS NOT DISTINCT FROM 0) OR a = 0");
     assert_fails(add.await, "Cannot infer common argument type");
+    let add = filled(&["a boolean"], "(NULL)").await.add_constraint().with_constraint("c", "(a = false) IS NULL");
+    assert_fails(add.await, "failed validation check");
+    let add = filled(&["a long"], "(2)").await.add_constraint().with_constraint("c", "-(a + 1) < -2");
+    assert_fails(add.await, "failed validation check");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn constraint_loses_float_type() {
+    let add = create(&["a double"]).await.add_constraint().with_constraint("c", format!("a <> {NAN}"));
+    assert_fails(add.await, "No field named");
+    // Right: it is refused, since the row has that very value.
+    let add = filled(&["a float"], "(0.1)").await.add_constraint().with_constraint("c", "a > CAST(0.1 AS FLOAT)");
+    assert!(add.await.is_ok());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn constraint_in_prints_plan() {
+    let add = create(&["a long"]).await.add_constraint().with_constraint("c", "a + 1 IN (1, 2, 3, 4)");
+    assert_fails(add.await, "Invalid function 'int64'");
+    let add = create(&["a-b long"]).await.add_constraint().with_constraint("c", r#""a-b" IN (1, 2, 3, 4)"#);
+    assert_fails(add.await, "No field named a");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn merge_reads_missing_generated_column() {
+    let merge = merge_from(&create(&["a long", "b long as a"]).await, "0 AS a", "t.b = s.b").await;
+    assert!(merge.when_matched_delete(|delete| delete).unwrap().await.is_ok());
 }

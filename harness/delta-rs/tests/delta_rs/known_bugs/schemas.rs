@@ -1,5 +1,6 @@
 use deltalake::arrow::array::RecordBatch;
 use deltalake::arrow::datatypes::{DataType as Arrow, Field, Schema};
+use deltalake::checkpoints::create_checkpoint;
 use deltalake::kernel::{DataType, StructField};
 use deltalake::operations::write::SchemaMode;
 use deltalake::protocol::SaveMode;
@@ -84,4 +85,25 @@ async fn evolution_turns_variant_into_struct() {
     let evolve = table.write([RecordBatch::new_empty(Schema::new(fields).into())]).with_schema_mode(SchemaMode::Merge);
     let schema = evolve.await.unwrap().snapshot().unwrap().schema();
     assert!(matches!(schema.field("v").unwrap().data_type(), DataType::Struct(_)));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn add_existing_column() {
+    let add = create(&["a integer"]).await.add_columns().with_fields([StructField::nullable("a", DataType::INTEGER)]);
+    assert!(add.await.is_ok());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn replacement_keeps_order() {
+    let write = write(&create(&["a long", "b long"]).await, "0 AS b, 0 AS a").await.with_save_mode(SaveMode::Overwrite);
+    assert_eq!(columns(&write.with_schema_mode(SchemaMode::Overwrite).await.unwrap()), ["a", "b"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn checkpoint_statistics_of_old_type() {
+    let table = filled(&["a double", "delta.checkpoint.writeStatsAsStruct"], "(1.5)").await;
+    create_checkpoint(&table, None).await.unwrap();
+    let replace = write(&table, "0 AS a").await.with_save_mode(SaveMode::Overwrite);
+    let table = replace.with_schema_mode(SchemaMode::Overwrite).await.unwrap();
+    assert_fails(create_checkpoint(&table, None).await, "Incorrect datatype");
 }

@@ -4,6 +4,7 @@ use deltalake::DeltaTable;
 use deltalake::arrow::array::{ArrayRef, Int32Array, RecordBatch};
 use deltalake::kernel::DataType;
 use deltalake::logstore::object_store::{ObjectStoreExt, path::Path};
+use deltalake::operations::optimize::OptimizeType;
 use deltalake::parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use deltalake::protocol::SaveMode;
 
@@ -123,4 +124,10 @@ async fn long_partition_folder_panics() {
     }));
     assert_fails(append(&table, "(1, 1e300)").await, "File name too long");
     assert!(panics.recv_timeout(std::time::Duration::from_secs(60)).unwrap().contains("Already shut down"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn z_order_splits_name() {
+    let optimize = create(&["a.b long"]).await.optimize().with_type(OptimizeType::ZOrder(vec!["a.b".to_owned()]));
+    assert_fails(optimize.await, "Z-order column");
 }

@@ -1,0 +1,53 @@
+//! Runs the actors of a race, each on a thread of its own, in the order that the case gives.
+
+mod calls;
+mod gate;
+mod timeline;
+
+use std::panic::resume_unwind;
+use std::thread;
+
+use deltacheck_model::{Request, Scan};
+
+use crate::engine::{Engine, EngineError, ErrorClass, Reading, Source};
+pub use calls::Verb;
+pub(crate) use gate::{Event, Gate};
+pub use gate::{Injected, Turnstile};
+pub(crate) use timeline::timeline;
+
+/// Query planners recurse deeply, and count on the stack of a main thread.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Makes the engine of one actor. It is called on that actor's thread, so the engine need not be `Send`.
+pub type Racer = Box<dyn FnOnce() -> Result<Box<dyn Engine>, EngineError> + Send>;
+
+pub(crate) enum Task {
+    Write(Box<Request>),
+    Read(Scan),
+}
+
+/// With what was read, for a read.
+pub(crate) type Reply = Result<Option<Reading>, EngineError>;
+
+pub(crate) fn run(engine: &mut dyn Engine, gate: &Gate, tasks: &[Task]) -> Result<Vec<Reply>, EngineError> {
+    let racers = (0..tasks.len()).map(|actor| engine.racer(gate.turnstile(actor))).collect::<Result<Vec<_>, _>>()?;
+    thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for (actor, (racer, task)) in racers.into_iter().zip(tasks).enumerate() {
+            let presence = gate.presence(actor);
+            threads.push(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                // The actor leaves before its engine is dropped, which may wait for tasks that stand at the gate.
+                let mut engine = None;
+                let _presence = presence;
+                let engine = engine.insert(racer()?);
+                match task {
+                    Task::Write(request) => engine.write(None, request).map(|_| None),
+                    Task::Read(scan) => engine.read(Source::Latest, scan).map(Some),
+                }
+            }));
+        }
+        let no_thread = |cause| EngineError::new(ErrorClass::Environment, format!("no thread for an actor: {cause}"));
+        let join = |thread: thread::ScopedJoinHandle<'_, _>| thread.join().unwrap_or_else(|cause| resume_unwind(cause));
+        threads.into_iter().map(|thread| thread.map(join).map_err(no_thread)).collect()
+    })
+}
