@@ -8,7 +8,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use deltacheck_core::{Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading, Rows, Source};
+use deltacheck_core::{
+    Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Racer, Reading, Rows, Source, Turnstile,
+};
 use deltacheck_log::scratch::{Scratch, ScratchFolder};
 use deltacheck_log::{LocalStorage, Snapshot, Storage, Table};
 use deltacheck_model::{Batch, ChangeRange, DataType, Field, Request, Scan, Schema};
@@ -16,7 +18,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
+use crate::crew::{Crew, Shift};
 use crate::rows::{self, Unfit};
+use crate::s3::Endpoint;
 use crate::session::{Session, environment};
 use crate::setup::Launch;
 use crate::wire::{self, Hello, HistoryReply, Ignored, ReadReply};
@@ -24,11 +28,14 @@ use crate::wire::{self, Hello, HistoryReply, Ignored, ReadReply};
 /// One way of reading of one adapter. All of them share its process.
 pub struct Adapter {
     session: Rc<RefCell<Session>>,
-    hello: Rc<Hello>,
+    hello: Arc<Hello>,
     /// A place in the greeting's `other_read_paths`.
     read_path: Option<usize>,
     parent: PathBuf,
     case: CaseState,
+    crew: Crew,
+    /// Where it is an actor in a race. It must be dropped after `session`.
+    shift: Option<Shift>,
 }
 
 /// What belongs to one case. Its folders go with it.
@@ -48,14 +55,30 @@ impl Adapter {
     pub fn start(launch: Launch, folder: &Path, limit: Duration) -> Result<Self, EngineError> {
         let parent = folder.canonicalize().map_err(|error| environment(format!("{}: {error}", folder.display())))?;
         let (session, hello) = Session::start(launch, &parent, limit)?;
-        let (session, hello) = (Rc::new(RefCell::new(session)), Rc::new(hello));
-        Ok(Self { session, hello, read_path: None, parent, case: CaseState::default() })
+        let (session, hello) = (Rc::new(RefCell::new(session)), Arc::new(hello));
+        Ok(Self {
+            session,
+            hello,
+            read_path: None,
+            parent,
+            case: CaseState::default(),
+            crew: Crew::default(),
+            shift: None,
+        })
     }
 
     /// Another handle on the same process and the same way to read.
     pub fn share(&self) -> Self {
         let (session, hello, parent) = (self.session.clone(), self.hello.clone(), self.parent.clone());
-        Self { session, hello, read_path: self.read_path, parent, case: CaseState::default() }
+        Self {
+            session,
+            hello,
+            read_path: self.read_path,
+            parent,
+            case: CaseState::default(),
+            crew: self.crew.clone(),
+            shift: None,
+        }
     }
 
     /// Its further ways to read, each named `NAME/PATH`.
@@ -194,7 +217,10 @@ impl Engine for Adapter {
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
         let (table, writer) = self.place(if let Source::Writer(writer) = source { Some(writer) } else { None });
         let held = writer.and_then(|writer| self.case.writers.get(writer));
-        let snapshot = snapshot(&table, held.map_or(source, |version| Source::Version(*version)));
+        let snapshot = match &self.shift {
+            Some(shift) => shift.table.clone(),
+            None => snapshot(&table, held.map_or(source, |version| Source::Version(*version))),
+        };
         let schema = snapshot.as_ref().map(|snapshot| snapshot.schema().clone()).unwrap_or_default();
         let version = if let Source::Version(version) = source { Some(version) } else { None };
         let request = json!({
@@ -209,8 +235,10 @@ impl Engine for Adapter {
         let breach = |cause: String| self.session.borrow().breach("read", cause);
         let version = match (reply.version, writer) {
             (Some(version), _) => version,
-            (None, Some(_)) => return Err(breach("a writer's read needs its `version`".to_owned())),
-            (None, None) => version.or(snapshot.as_ref().map(Snapshot::version)).unwrap_or_default(),
+            _ if writer.is_some() || self.shift.is_some() => {
+                return Err(breach("the read of a writer or an actor needs its `version`".to_owned()));
+            }
+            _ => version.or(snapshot.as_ref().map(Snapshot::version)).unwrap_or_default(),
         };
         let (table_id, definition) = reply.metadata(snapshot.as_ref()).map_err(breach)?;
         self.case.writers.extend(writer.map(|writer| (writer.to_owned(), version)));
@@ -241,6 +269,22 @@ impl Engine for Adapter {
         self.ask::<Ignored>("clone", json!({"target": target.path().to_string_lossy(), "deep": deep}))?;
         self.case.clones.insert(name.to_owned(), target);
         Ok(())
+    }
+
+    fn racer(&mut self, turnstile: Turnstile) -> Result<Racer, EngineError> {
+        let (folder, table) = (self.place(None).0, self.latest());
+        let endpoint = Endpoint::start(&folder, turnstile)
+            .map_err(|error| environment(format!("no S3 endpoint on loopback: {error}")))?;
+        let (hello, parent, crew) = (self.hello.clone(), self.parent.clone(), self.crew.clone());
+        let (idle, twin) = (crew.take(), self.session.borrow().twin(&parent));
+        Ok(Box::new(move || {
+            let mut session = idle.map_or_else(twin, Ok)?;
+            session.turn_to(&folder);
+            session.overrides = endpoint.fields();
+            let session = Rc::new(RefCell::new(session));
+            let shift = Some(Shift { crew: crew.clone(), session: Some(session.clone()), table, _endpoint: endpoint });
+            Ok(Box::new(Self { session, hello, read_path: None, parent, case: CaseState::default(), crew, shift }))
+        }))
     }
 
     fn files(&self) -> Option<Arc<dyn Storage>> {

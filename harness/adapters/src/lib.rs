@@ -4,9 +4,11 @@
 //! other, and an [`Adapter`] is the running program as an engine.
 
 mod adapter;
+mod crew;
 mod exercises;
 mod process;
 mod rows;
+mod s3;
 mod session;
 mod setup;
 mod wire;

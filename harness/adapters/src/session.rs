@@ -29,6 +29,8 @@ pub(crate) struct Session {
     /// The table of the case in progress, and whether the process has been told of it.
     table: PathBuf,
     has_begun: bool,
+    /// Fields that every request gets, in the place of its own.
+    pub overrides: Json,
     /// Holds the adapter's program, its scratch folder and the files of rows. It must outlive the process.
     folder: TempDir,
 }
@@ -37,12 +39,17 @@ impl Session {
     pub fn start(launch: Launch, parent: &Path, limit: Duration) -> Result<(Self, Hello), EngineError> {
         let folder = TempDir::with_prefix_in("adapter-", parent)
             .map_err(|error| environment(format!("no folder for an adapter in {}: {error}", parent.display())))?;
-        let limit = limit.saturating_mul(launch.slowness);
-        let mut session =
-            Self { process: None, launch, limit, next_id: 0, table: PathBuf::new(), has_begun: false, folder };
+        let (limit, table, overrides) = (limit.saturating_mul(launch.slowness), PathBuf::new(), Json::Null);
+        let mut session = Self { process: None, launch, limit, next_id: 0, table, has_begun: false, overrides, folder };
         let (process, hello) = session.greet()?;
         session.process = Some(process);
         Ok((session, hello))
+    }
+
+    /// Starts another process of the same program, whenever it is called.
+    pub fn twin(&self, parent: &Path) -> impl FnOnce() -> Result<Self, EngineError> + Send + use<> {
+        let (launch, parent, limit) = (self.launch.clone(), parent.to_owned(), self.limit / self.launch.slowness);
+        move || Ok(Self::start(launch, &parent, limit)?.0)
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
@@ -74,6 +81,7 @@ impl Session {
         if fields["table"].is_null() {
             fields["table"] = table.into();
         }
+        self.overrides.as_object().into_iter().flatten().for_each(|(name, value)| fields[name] = value.clone());
         let reply = reply.and_then(|_: Ignored| self.exchange(&mut process, op, fields, self.limit));
         if !reply.as_ref().is_err_and(|error| matches!(error.class, ErrorClass::Abort | ErrorClass::Hang)) {
             self.process = Some(process);

@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import json
+import os
 import time
 import warnings
 from collections.abc import Iterator
@@ -29,6 +30,23 @@ def _time(millis: int) -> datetime.datetime:
 def _given(**options: Any) -> Json:
     """Without the options that ask for nothing, which an old release may lack."""
     return {name: value for name, value in options.items() if value}
+
+
+def _storage(request: Json) -> dict[str, str] | None:
+    if "s3_endpoint" not in request:
+        return None
+    return {
+        "aws_endpoint_url": request["s3_endpoint"],
+        "aws_allow_http": "true",
+        # With all three given, it asks nobody for them.
+        "aws_region": "us-east-1",
+        "aws_access_key_id": "deltacheck",
+        "aws_secret_access_key": "deltacheck",
+    }
+
+
+def _open(request: Json, version: int | None = None) -> DeltaTable:
+    return DeltaTable(request["table"], version=version, storage_options=_storage(request))
 
 
 def _assignments(assignments: list[Json]) -> dict[str, str | None]:
@@ -84,10 +102,10 @@ class Deltalake(Adapter):
         self.writers.clear()
 
     def open(self, request: Json) -> None:
-        self.writers[request["writer"]] = DeltaTable(request["table"])
+        self.writers[request["writer"]] = _open(request)
 
     def read(self, request: Json) -> Json:
-        table = self.writers.get(request["writer"]) or DeltaTable(request["table"], version=request["version"])
+        table = self.writers.get(request["writer"]) or _open(request, request["version"])
         if request["time"] is not None:
             table.load_as_version(_time(request["time"]))
         by_datafusion = release.HAS_DATAFUSION and request["read_path"] is None
@@ -109,27 +127,27 @@ class Deltalake(Adapter):
         ends = {"starting": "from", "ending": "to"}
         versions = {f"{theirs}_version": request[ours] for theirs, ours in ends.items()}
         times = {f"{theirs}_timestamp": request[f"{ours}_time"] for theirs, ours in ends.items()}
-        feed = DeltaTable(request["table"]).load_cdf(
+        feed = _open(request).load_cdf(
             **{name: version for name, version in versions.items() if version is not None},
             **{name: _time(millis).isoformat() for name, millis in times.items() if millis is not None},
         )
         write_rows(request, pa.RecordBatchReader.from_stream(feed).read_all())
 
     def history(self, request: Json) -> Json:
-        commits = DeltaTable(request["table"]).history()
+        commits = _open(request).history()
         return {"commits": [{"version": each.get("version"), "time": each.get("timestamp")} for each in commits]}
 
     @contextlib.contextmanager
     def _writing(self, request: Json) -> Iterator[DeltaTable]:
         writer = request["writer"]
-        table = self.writers.get(writer) or DeltaTable(request["table"])
+        table = self.writers.get(writer) or _open(request)
         held = table.version()
         try:
             yield table
         except Exception:
             # Some calls refresh the table first, but a writer keeps its snapshot through an error.
             if writer is not None and table.version() != held:
-                self.writers[writer] = DeltaTable(request["table"], version=held)
+                self.writers[writer] = _open(request, held)
             raise
 
     def create(self, request: Json) -> None:
@@ -138,6 +156,7 @@ class Deltalake(Adapter):
             _schema(request["columns"]),
             partition_by=request["partition_by"],
             configuration=request["properties"],
+            storage_options=_storage(request),
             # Otherwise it takes no property of the user's own.
             raise_if_key_not_exists=False,
         )
@@ -256,4 +275,8 @@ def _counts(metrics: Json) -> Json:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     pa.set_cpu_count(1)
+    # Its only store beside local folders is on loopback, and the user's own settings for AWS have no place there.
+    for name in [name for name in os.environ if name.upper().startswith("AWS_")]:
+        del os.environ[name]
+    os.environ.update(AWS_EC2_METADATA_DISABLED="true", NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
     serve(Deltalake)

@@ -846,7 +846,8 @@ b: VACUUM t FULL;
 END RACE RUN a UP TO WRITING A COMMIT RUN b;
 
 -- mutant checkpoint-takes-later-number protocol/checkpoint.protocol-and-metadata
-CREATE TABLE t (a INT) TBLPROPERTIES ('delta.checkpointInterval' = '1');
+CREATE TABLE t (a INT) TBLPROPERTIES ('delta.checkpointInterval' = '2');
+INSERT INTO t VALUES (0);
 BEGIN RACE;
 a: INSERT INTO t VALUES (0);
 b: ALTER TABLE t ADD COLUMNS (b INT);
