@@ -4,7 +4,7 @@ use arrow_schema::{DataType as Arrow, TimeUnit};
 use deltacheck_model::DataType;
 
 use super::support::layout::{Slot, slots};
-use super::type_widening::recorded_changes;
+use super::type_widening::is_recorded;
 use super::{Added, Findings, Rule};
 use crate::data::{StoredFile, stored_type};
 use crate::parquet_file::INT96;
@@ -26,6 +26,9 @@ impl Rule for ColumnTypes {
 fn check_leaf(file: &Added<'_>, slot: &Slot<'_>, leaf: &DataType, stored: &Arrow, out: &mut Findings) {
     let path = &slot.path;
     let actual = stored_type(stored);
+    let misannotated = |out: &mut Findings| {
+        out.breach("data.usual-encodings", format!("`{path}` is a {}, and is annotated as {stored}", leaf_name(leaf)));
+    };
     match (leaf, stored) {
         (DataType::Void, _) if file.is_new() => {
             out.breach("void.not-stored", format!("the void column `{path}` is in the file"))
@@ -59,16 +62,14 @@ fn check_leaf(file: &Added<'_>, slot: &Slot<'_>, leaf: &DataType, stored: &Arrow
         // The physical type is the right one, and only the annotation differs.
         (DataType::String, Arrow::Binary)
         | (DataType::Binary, Arrow::Utf8)
-        | (DataType::Byte | DataType::Short, Arrow::Int32) => {
-            out.breach(
-                "data.usual-encodings",
-                format!("`{path}` is a {}, and is annotated as {stored}", leaf_name(leaf)),
-            );
+        | (DataType::Byte | DataType::Short, Arrow::Int32) => misannotated(out),
+        (DataType::Short | DataType::Integer, Arrow::Int8 | Arrow::Int16) if !is_recorded(slot.owner, &slot.steps) => {
+            misannotated(out);
         }
         _ if file.definition.supports("typeWidening")
             && actual.as_ref().is_some_and(|actual| file.definition.widens(actual, leaf)) =>
         {
-            if !recorded_changes(slot.owner).iter().flatten().any(|change| change.steps == slot.steps) {
+            if !is_recorded(slot.owner, &slot.steps) {
                 out.breach(
                     "widening.recorded",
                     format!("`{path}` is {stored} in the file, and the schema records no change of its type"),

@@ -31,6 +31,10 @@ pub(super) fn recorded_changes(column: &Column) -> Option<Vec<TypeChange>> {
         .map_or(Some(Vec::new()), |changes| changes.as_array()?.iter().map(change).collect())
 }
 
+pub(super) fn is_recorded(column: &Column, steps: &str) -> bool {
+    recorded_changes(column).iter().flatten().any(|change| change.steps == steps)
+}
+
 /// A reader must refuse a table that records a change which it cannot make.
 pub(crate) fn unsupported_change(definition: &Definition) -> Option<String> {
     definition.column_nodes().find_map(|node| {
@@ -55,11 +59,7 @@ impl Rule for TypeWidening {
     fn commit(&mut self, commit: &Commit<'_>, out: &mut Findings) {
         let (Some(before), after) = (commit.redefines(), commit.definition) else { return };
         // Without the feature, the old files no longer fit the schema, and are reported for that.
-        if !after.supports("typeWidening")
-            || after.is_active("typeWidening")
-            || commit.copies_files()
-            || !commit.keeps_files()
-        {
+        if !after.supports("typeWidening") || commit.copies_files() || !commit.keeps_files() {
             return;
         }
         let old: HashMap<_, _> = before.nodes().into_iter().map(|node| (node.stored_path, node.kind)).collect();
@@ -67,10 +67,15 @@ impl Rule for TypeWidening {
             if let (Some(ColumnType::Leaf(from)), ColumnType::Leaf(to)) = (old.get(&node.stored_path), node.kind)
                 && after.widens(from, to)
             {
-                out.breach(
-                    "widening.enabled",
-                    format!("`{}` is widened while `delta.enableTypeWidening` is not true", node.path),
-                );
+                let path = &node.path;
+                if !after.is_active("typeWidening") {
+                    let fault = format!("`{path}` is widened while `delta.enableTypeWidening` is not true");
+                    out.breach("widening.enabled", fault);
+                }
+                // These have one physical type with the narrower integers, so a file cannot show that it is older.
+                if matches!(to, DataType::Short | DataType::Integer) && !is_recorded(node.owner, &node.steps) {
+                    out.breach("widening.recorded", format!("`{path}` is widened, and the schema does not record it"));
+                }
             }
         }
     }

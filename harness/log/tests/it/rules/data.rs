@@ -82,6 +82,7 @@ pub const CASES: &[Case] = &[
         typed(DataType::Timestamp, pick(broken, DataType::TimestampNtz, DataType::Timestamp))
     }),
     ("data.usual-encodings", |broken| typed(DataType::String, pick(broken, DataType::Binary, DataType::String))),
+    ("data.usual-encodings", |broken| typed(DataType::Integer, pick(broken, DataType::Short, DataType::Integer))),
     ("data.not-null", |broken| {
         holding(with_columns(&[], &[required("k")]), &[vec![pick(broken, Value::Null, Value::Int(1))]])
     }),

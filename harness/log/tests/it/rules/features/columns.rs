@@ -81,6 +81,12 @@ pub const CASES: &[Case] = &[
     ("widening.supported-changes", |broken| widened(changed_from(pick(broken, "double", "integer")), "true")),
     ("widening.enabled", |broken| widened(changed_from("integer"), pick(broken, "false", "true"))),
     ("widening.recorded", |broken| widened(pick(broken, long("k"), changed_from("integer")), "true")),
+    ("widening.recorded", |broken| {
+        let table = holding(with_columns(&["typeWidening"], &[Column::new("k", &DataType::Short)]), &ints(&[1]));
+        let changes = pick(broken, json!([]), json!([{"fromType": "short", "toType": "integer"}]));
+        let column = Column::new("k", &DataType::Integer).with_metadata("delta.typeChanges", changes);
+        then(table, [metadata(&[column], &[], &[("delta.enableTypeWidening", "true")]).into()])
+    }),
     ("variant.not-generated", |broken| {
         let generated = pick(broken, variant(), long("g")).with_metadata("delta.generationExpression", "k");
         TableBuilder::create(
