@@ -110,6 +110,13 @@ def test_filter_in_calendar_gap_after_convert(t):
     assert t.sql("SELECT 1 FROM @ WHERE s = TIMESTAMP '1582-10-10 00:00:00Z'") == []
 
 
+def test_feed_in_calendar_gap(t):
+    t.sql("CREATE TABLE @ (d DATE) USING delta TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')")
+    t.sql("INSERT INTO @ VALUES (DATE '1582-10-10')")
+    assert t.sql("SELECT string(d) FROM @") == [("1582-10-10",)]
+    assert t.sql("SELECT string(d) FROM table_changes('@', 1)") == [("1582-10-15",)]
+
+
 @pytest.mark.parametrize("name", ["`p.q`", "`p``q`"])
 def test_merge_partition_name(t, name):
     t.sql(f"CREATE TABLE @ (k INT, {name} INT) USING delta PARTITIONED BY ({name})")
@@ -155,6 +162,13 @@ def test_hive_word_in_file(t):
     t.sql("INSERT INTO @ VALUES (1, '__HIVE_DEFAULT_PARTITION__')")
     [file] = t.path.glob("p=*/*.parquet")
     assert pq.ParquetFile(file).read().to_pylist() == [{"k": 1, "p": "__HIVE_DEFAULT_PARTITION__"}]
+
+
+def test_narrower_integer_in_file(t):
+    t.sql("CREATE TABLE @ (k INT) USING delta")
+    t.spark.sql("SELECT 1S k").write.format("delta").mode("append").save(str(t.path))
+    [file] = t.path.glob("*.parquet")
+    assert pq.read_schema(file).field("k").type == pa.int16()
 
 
 @pytest.mark.parametrize("cause", ["'delta.randomizeFilePrefixes' = 'true'", "'delta.columnMapping.mode' = 'name'"])
