@@ -1,5 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|commit: &[u8]| {
-    deltacheck_delta_rs::fuzz::commit_json(commit);
-});
+use deltacheck_fuzz::{drive, targets};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drive(targets::COMMIT_JSON, input));

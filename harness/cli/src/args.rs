@@ -73,6 +73,12 @@ pub enum Command {
     /// Plant each bug in the reference engine, and see how soon a campaign finds it
     #[command(after_help = "Examples:\n  deltacheck mutants\n  deltacheck mutants restore-ignores-dv --seed 7")]
     Mutants(MutantsArgs),
+    /// Run the coverage-guided fuzz targets of a checkout, and minimise what they find; or replay such findings
+    #[cfg(feature = "fuzz")]
+    #[command(
+        after_help = "Examples:\n  deltacheck fuzz --time 8h\n  deltacheck fuzz commit_json mutated_log\n  deltacheck fuzz --replay deltacheck-out/cases/*.fuzz"
+    )]
+    Fuzz(crate::fuzz::FuzzArgs),
     /// Merge the reports of runs, and make one HTML page of them
     #[command(after_help = "Examples:\n  deltacheck report deltacheck-out\n  deltacheck report shard-* --gate")]
     Report(ReportArgs),
@@ -84,6 +90,9 @@ pub enum Command {
     },
     #[command(hide = true)]
     Worker(WorkerArgs),
+    #[cfg(feature = "fuzz")]
+    #[command(hide = true)]
+    FuzzWorker,
 }
 
 #[derive(Args)]
@@ -377,11 +386,11 @@ fn shard(text: &str) -> Result<Shard, String> {
     }
 }
 
-fn duration_or_zero(text: &str) -> Result<Duration, String> {
+pub fn duration_or_zero(text: &str) -> Result<Duration, String> {
     if ["0", "0s"].contains(&text) { Ok(Duration::ZERO) } else { duration(text) }
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
+pub fn duration(text: &str) -> Result<Duration, String> {
     let (number, unit) = text.split_at(text.find(|letter: char| letter.is_alphabetic()).unwrap_or(text.len()));
     let seconds = match unit.to_ascii_lowercase().as_str() {
         "ms" => Some(0.001),

@@ -16,7 +16,7 @@ use crate::known_file;
 const CONTEXT: usize = 60;
 
 /// Stops one byte past the limit, so that a huge file is refused without being read.
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(Case::MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
@@ -39,6 +39,12 @@ pub fn text(path: &Path) -> Result<String> {
 
 pub fn case(path: &Path) -> Result<Case> {
     let bytes = read(path)?;
+    if bytes.starts_with(b"-- deltacheck fuzz ") {
+        return Err(Error::bad_input(format!(
+            "{} is a fuzz input: give it to `deltacheck fuzz --replay`",
+            path.display()
+        )));
+    }
     Case::from_bytes(&bytes).map_err(|error| {
         Error::bad_input(format!("{}, {error}{}", path.display(), excerpt(&String::from_utf8_lossy(&bytes), &error)))
     })

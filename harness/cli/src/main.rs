@@ -6,6 +6,8 @@ mod commands;
 mod conform;
 mod engines;
 mod exit;
+#[cfg(feature = "fuzz")]
+mod fuzz;
 mod inputs;
 mod interrupt;
 mod known_file;
@@ -31,6 +33,10 @@ fn main() -> ExitCode {
         Command::Check(args) => commands::check::check(&args),
         Command::Show(args) => commands::show::show(&args),
         Command::Mutants(args) => commands::mutants::mutants(&args),
+        #[cfg(feature = "fuzz")]
+        Command::Fuzz(args) => fuzz::fuzz(&args),
+        #[cfg(feature = "fuzz")]
+        Command::FuzzWorker => fuzz::serve(),
         Command::Conform(args) => commands::conform::conform(&args),
         Command::Export(args) => commands::export::export(&args),
         Command::Bisect(args) => commands::bisect::bisect(&args),

@@ -2,7 +2,14 @@
 
 #[cfg(feature = "engine")]
 mod engine;
-pub mod fuzz;
+#[cfg(feature = "parsers")]
+pub mod parsers;
 
 #[cfg(feature = "engine")]
 pub use engine::{DeltaRs, Store};
+
+/// Of the `deltalake` crate, which the workspace pins. A build on a checkout of it gives its own.
+pub const VERSION: &str = match option_env!("DELTACHECK_DELTA_RS_VERSION") {
+    Some(version) => version,
+    None => "1.1.2",
+};

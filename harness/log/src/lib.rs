@@ -43,5 +43,6 @@ pub mod formats {
     pub use crate::log::checksum::{Checksum, DeletedRecordCounts, FileSizeHistogram};
     pub use crate::log::json::parse_commit;
     pub use crate::log::last_checkpoint::LastCheckpoint;
+    pub use crate::rules::support::bounds::bound_equals;
     pub use crate::schema::{parse_schema, schema_string};
 }

@@ -16,8 +16,8 @@ use crate::exit::{Error, Result};
 /// By their paths below their folder.
 type Embedded = &'static [(&'static str, &'static [u8])];
 
-const SCENARIOS: Embedded = include!(concat!(env!("OUT_DIR"), "/scenarios.rs"));
-const GOLDEN: Embedded = include!(concat!(env!("OUT_DIR"), "/golden.rs"));
+pub const SCENARIOS: Embedded = include!(concat!(env!("OUT_DIR"), "/scenarios.rs"));
+pub const GOLDEN: Embedded = include!(concat!(env!("OUT_DIR"), "/golden.rs"));
 
 /// Each with its name, which is `FEATURE/NAME`.
 pub fn scenarios() -> Result<Vec<(&'static str, Case)>> {

@@ -76,12 +76,13 @@ fn findings(runs: &[Record]) -> Vec<FindingRecord> {
         }
         // A report is input, so its fingerprint must not choose where a file goes.
         let name: String = finding.fingerprint.chars().filter(char::is_ascii_alphanumeric).take(64).collect();
-        let mut case = format!("cases/{name}.sql");
+        let kind = if finding.case.ends_with(".fuzz") { "fuzz" } else { "sql" };
+        let mut case = format!("cases/{name}.{kind}");
         for number in 2.. {
             if merged.iter().all(|other| other.case != case) {
                 break;
             }
-            case = format!("cases/{name}-{number}.sql");
+            case = format!("cases/{name}-{number}.{kind}");
         }
         merged.push(FindingRecord { case, ..finding.clone() });
     }

@@ -8,8 +8,8 @@ mod merge;
 mod page;
 mod pairs;
 mod progress;
-mod record;
-mod report;
+pub mod record;
+pub mod report;
 mod text;
 
 use std::io::Write;

@@ -38,10 +38,25 @@ pub struct Record {
     /// Those of `conform`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<TestRecord>,
+    /// Those of `fuzz`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<TargetRecord>,
     pub pairs: Pairs,
     /// In a merged report, the runs that went into it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub runs: Vec<Record>,
+}
+
+/// How much one fuzz target has done.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TargetRecord {
+    pub name: String,
+    pub executions: u64,
+    pub seconds: f64,
+    pub cpu_seconds: f64,
+    pub edges: u64,
+    pub restarts: u64,
 }
 
 /// The best first.

@@ -90,6 +90,7 @@ impl Report {
             stale: gate::stale(ledger, &self.gate).iter().map(|entry| entry.id.clone()).collect(),
             findings: in_order(ledger).into_iter().map(|listed| self.finding(listed)).collect(),
             tests: ledger.tests.clone(),
+            targets: Vec::new(),
             pairs: ledger.pairs.clone(),
             runs: Vec::new(),
         }
@@ -186,7 +187,7 @@ pub fn options(args: &EngineArgs, gate: &GateArgs) -> Vec<String> {
 }
 
 /// A path as one word of a shell command, which cannot be taken for an option.
-fn shell_path(path: &Path) -> String {
+pub fn shell_path(path: &Path) -> String {
     let text = path.to_string_lossy();
     shell_word(&if text.starts_with('-') { format!("./{text}") } else { text.into_owned() })
 }

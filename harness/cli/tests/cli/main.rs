@@ -4,6 +4,7 @@ mod adapters;
 mod conform;
 mod crashes;
 mod engines;
+mod fuzz;
 mod gate;
 mod mutants;
 mod replay;

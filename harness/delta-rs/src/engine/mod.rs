@@ -29,12 +29,6 @@ use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use url::Url;
 
-/// Of the `deltalake` crate, which the workspace pins. A build on a checkout of it gives its own.
-const VERSION: &str = match option_env!("DELTACHECK_DELTA_RS_VERSION") {
-    Some(version) => version,
-    None => "1.1.2",
-};
-
 /// Its OPTIMIZE takes a list of comparisons, and its assignments are a map. The rest it has no API for, or refuses.
 const LACKING: [Capability; 16] = [
     Capability::OptimizeAnyFilter,
@@ -144,7 +138,7 @@ impl Place {
 
 impl Engine for DeltaRs {
     fn info(&self) -> EngineInfo {
-        let mut info = EngineInfo::able_to_do_all("delta-rs", VERSION);
+        let mut info = EngineInfo::able_to_do_all("delta-rs", crate::VERSION);
         info.capabilities.retain(|capability| !LACKING.contains(capability));
         info.capabilities.insert(Capability::Races);
         info

@@ -2,5 +2,4 @@
 
 mod adapter;
 mod exported;
-mod fuzz;
 mod known_bugs;

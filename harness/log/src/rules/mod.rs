@@ -27,7 +27,7 @@ mod protocol;
 mod row_tracking;
 mod schema;
 mod statistics;
-mod support;
+pub(crate) mod support;
 mod type_widening;
 
 use std::collections::BTreeMap;

@@ -37,6 +37,16 @@ pub(crate) struct Bound<'a> {
     pub zone: Option<TimeZone>,
 }
 
+/// Whether a bound in statistics stands for just this value. `None` if it is not of the value's type.
+pub fn bound_equals(json: &RawValue, value: &Value) -> Option<bool> {
+    let bound = Bound { side: Side::Min, json, stored: None, prefix_length: usize::MAX, zone: Some(TimeZone::UTC) };
+    match bound.judge(value)? {
+        Verdict::Tight | Verdict::Uncut => Some(true),
+        Verdict::Loose | Verdict::Broken => Some(false),
+        Verdict::Malformed | Verdict::ZoneUnknown => None,
+    }
+}
+
 impl Bound<'_> {
     /// `extreme` is the least or greatest value, NaN aside. `None` for a type that has no bounds.
     pub fn judge(&self, extreme: &Value) -> Option<Verdict> {

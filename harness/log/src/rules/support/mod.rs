@@ -1,6 +1,6 @@
 //! What several rules share.
 
-pub(super) mod bounds;
+pub(crate) mod bounds;
 pub(super) mod layout;
 pub(super) mod restated;
 pub(super) mod views;

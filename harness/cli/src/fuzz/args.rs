@@ -1,0 +1,65 @@
+//! The options of `deltacheck fuzz`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use deltacheck_fuzz::Target;
+
+use crate::args::{duration, duration_or_zero};
+
+#[derive(Args)]
+pub struct FuzzArgs {
+    /// [default: all of them]
+    #[arg(value_name = "TARGET", value_parser = Target::named)]
+    pub targets: Vec<Target>,
+    /// Judge these inputs, without libFuzzer. For a fuzzer's bare bytes, name their one TARGET first
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["time", "jobs", "seed", "corpus", "sanitizer", "quick"])]
+    pub replay: Vec<PathBuf>,
+    /// Minimise what a replay finds, as a campaign does
+    #[arg(long, requires_all = ["replay", "out"])]
+    pub shrink: bool,
+    /// Fuzz for this long in all, such as 10m or 8h; the build and minimising come on top
+    #[arg(long, default_value = "10m", value_parser = duration)]
+    pub time: Duration,
+    /// Targets that run at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// libFuzzer's seed [default: a fresh one]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub seed: Option<u32>,
+    /// The folder `fuzz` of a checkout of deltacheck
+    #[arg(long, value_name = "DIR", default_value = "fuzz")]
+    pub source: PathBuf,
+    /// Where the inputs worth keeping stay from one campaign to the next [default: corpus, in the source]
+    #[arg(long, value_name = "DIR")]
+    pub corpus: Option<PathBuf>,
+    /// Build with nightly Rust and this sanitizer
+    #[arg(long, value_parser = ["address"])]
+    pub sanitizer: Option<String>,
+    /// Build without optimisation, for a short campaign
+    #[arg(long)]
+    pub quick: bool,
+    /// The engine that `whole_case` runs on. For delta-rs, DataFusion is built too
+    #[arg(long, value_name = "E", default_value = "reference", value_parser = ["reference", "delta-rs"])]
+    pub engine: String,
+    /// An input that takes longer is a hang
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = duration)]
+    pub input_timeout: Duration,
+    /// An input that takes more, in MiB, has run away
+    #[arg(long, value_name = "MIB", default_value_t = 2048, value_parser = clap::value_parser!(u64).range(256..1 << 30))]
+    pub memory_limit: u64,
+    /// The most time for minimising one finding
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration_or_zero)]
+    pub shrink_time: Duration,
+    /// Your own known findings, in place of those that ship with deltacheck
+    #[arg(long, value_name = "FILE", conflicts_with = "no_known")]
+    pub known: Option<PathBuf>,
+    /// Treat every finding as new
+    #[arg(long)]
+    pub no_known: bool,
+    /// Where report.json, the findings and the fuzzers' logs go [default: deltacheck-out, and none for a replay]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+}

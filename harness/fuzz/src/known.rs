@@ -1,0 +1,92 @@
+//! The known findings of the fuzz targets. An entry is like one about a case, but its case is an [`Input`], and it has
+//! no trigger: the signature says where the bug is.
+
+use std::collections::BTreeSet;
+
+use deltacheck_core::{Failure, Severity};
+use serde::Deserialize;
+
+use crate::input::Input;
+use crate::trial::is_ours;
+
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Known {
+    format: u32,
+    #[serde(default, rename = "finding")]
+    pub findings: Vec<KnownFinding>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct KnownFinding {
+    pub id: String,
+    pub title: String,
+    pub severity: Severity,
+    /// Where it was seen.
+    #[serde(default)]
+    pub versions: Vec<String>,
+    #[serde(default)]
+    pub breaks: String,
+    #[serde(default)]
+    pub upstream: Vec<String>,
+    pub case: Input,
+    #[serde(rename = "signature")]
+    symptoms: Vec<Symptom>,
+}
+
+/// Each field may list alternatives, as `a|b`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Symptom {
+    check: String,
+    rule: String,
+    operation: Option<String>,
+    /// A part of the failure's message. That of a panic ends with its place.
+    error: Option<String>,
+}
+
+impl Known {
+    /// Those that ship with deltacheck.
+    pub fn shipped() -> Self {
+        Self::parse(include_str!("../known/delta-rs-fuzz.toml")).expect("the shipped findings are well-formed")
+    }
+
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let known: Self = toml::from_str(text).map_err(|error| error.to_string().trim_end().to_owned())?;
+        if known.format != FORMAT {
+            return Err(format!("this is format {}; this deltacheck reads {FORMAT}", known.format));
+        }
+        let mut ids = BTreeSet::new();
+        for KnownFinding { id, symptoms, .. } in &known.findings {
+            if !ids.insert(id) {
+                return Err(format!("in the finding `{id}`: the id is taken"));
+            }
+            if symptoms.is_empty() || symptoms.iter().any(|each| each.operation.is_none() && each.error.is_none()) {
+                return Err(format!("in the finding `{id}`: it needs a signature with an `operation` or an `error`"));
+            }
+        }
+        Ok(known)
+    }
+
+    pub fn explaining(&self, failure: &Failure) -> Option<&KnownFinding> {
+        self.findings.iter().find(|finding| finding.shows_as(failure))
+    }
+}
+
+impl KnownFinding {
+    /// A bug of our own is never known: it gets fixed.
+    pub fn shows_as(&self, failure: &Failure) -> bool {
+        let signature = &failure.signature;
+        let among = |alternatives: &str, word: &str| alternatives.split('|').any(|each| each == word);
+        let matches = |symptom: &Symptom| {
+            among(&symptom.check, &signature.check)
+                && among(&symptom.rule, &signature.rule)
+                && symptom.operation.as_ref().is_none_or(|operations| among(operations, &signature.operation))
+                && symptom.error.as_ref().is_none_or(|parts| parts.split('|').any(|part| failure.detail.contains(part)))
+        };
+        !is_ours(failure) && self.severity == signature.severity && self.symptoms.iter().any(matches)
+    }
+}

@@ -1,0 +1,4 @@
+//! The targets on the real parsers.
+
+mod regressions;
+mod sandbox;
