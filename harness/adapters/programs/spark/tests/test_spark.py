@@ -146,6 +146,13 @@ def test_backtick_in_change_file(t, statement):
         t.sql(statement)
 
 
+@pytest.mark.parametrize(("layout", "order"), [("", "ZORDER BY (`a``b`)"), ("CLUSTER BY (`a``b`)", "")])
+def test_backtick_in_z_order(t, layout, order):
+    t.sql(f"CREATE TABLE @ (`a``b` INT) USING delta {layout}", "INSERT INTO @ VALUES (1)", "INSERT INTO @ VALUES (2)")
+    with pytest.raises(Exception, match="INVALID_ATTRIBUTE_NAME_SYNTAX"):
+        t.sql(f"OPTIMIZE @ {order}")
+
+
 def test_replace_where_fills_only_identity(t):
     builder = DeltaTable.create(t.spark).location(str(t.path)).property("delta.enableChangeDataFeed", "true")
     builder = builder.addColumn("k", "INT").addColumn("g", "INT", generatedAlwaysAs="k + 1")
