@@ -148,7 +148,7 @@ fn declared(field: &Field, definition: &Definition) -> Words {
         (is_any(&needs_mapping), "name:special"),
         (is_any(&|name| name.contains('.')), "name:dot"),
         (is_any(&|name| name.contains(['`', '"', '\''])), "name:quote"),
-        (is_any(&|name| name.contains('`')), "name:backtick"),
+        (field.name.contains('`'), "name:backtick"),
         (is_any(&|name| name.contains(['/', '%', '=', ':'])), "name:path"),
     ]);
     words.extend(definition.rules.get(&field.name).map(|rule| format!("rule:{}", rule.name())));

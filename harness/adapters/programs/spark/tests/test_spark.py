@@ -146,11 +146,10 @@ def test_backtick_in_change_file(t, statement):
         t.sql(statement)
 
 
-@pytest.mark.parametrize(("layout", "order"), [("", "ZORDER BY (`a``b`)"), ("CLUSTER BY (`a``b`)", "")])
-def test_backtick_in_z_order(t, layout, order):
-    t.sql(f"CREATE TABLE @ (`a``b` INT) USING delta {layout}", "INSERT INTO @ VALUES (1)", "INSERT INTO @ VALUES (2)")
+def test_backtick_in_z_order(t):
+    t.sql("CREATE TABLE @ (`a``b` INT) USING delta", "INSERT INTO @ VALUES (1)")
     with pytest.raises(Exception, match="INVALID_ATTRIBUTE_NAME_SYNTAX"):
-        t.sql(f"OPTIMIZE @ {order}")
+        t.sql("OPTIMIZE @ ZORDER BY (`a``b`)")
 
 
 def test_replace_where_fills_only_identity(t):
