@@ -2,6 +2,7 @@
 
 use super::Table;
 use super::outcome::{Outcomes, Unjudged, unspecified};
+use crate::eval::Scope;
 use crate::expr::{Expr, Side};
 use crate::nested::{Misfit, merge_fields, misfits, rearranged, reshape_row};
 use crate::operation::{Batch, Clause, Operation, SchemaMode, Then};
@@ -55,6 +56,12 @@ impl Table {
             }
         }
         merge_fields(&mut table.definition.schema.fields, &new);
+        if let Operation::ReplaceWhere { predicate, .. } = operation {
+            let binds = |schema: &Schema| Scope::table(schema).bind(predicate).is_ok();
+            if !binds(&definition.schema) && binds(&table.definition.schema) {
+                return unspecified("engines differ on a predicate that reads what its own write adds");
+            }
+        }
         table.rows = rearranged(&self.rows, &definition.schema, &table.definition.schema);
         Ok(Some(table))
     }

@@ -49,6 +49,20 @@ fn evolution_adds_columns_and_fields_at_the_end() {
 }
 
 #[test]
+fn replace_where_reads_only_the_columns_from_before_its_evolution() {
+    let replace =
+        |filter: &str| format!("INSERT WITH SCHEMA EVOLUTION INTO t (k, v, w) REPLACE WHERE {filter} VALUES (1, 7, 8)");
+    assert_outcomes(
+        PLAIN,
+        &[
+            (&replace("k = 1"), "1 7 8; 2 NULL NULL"),
+            (&replace("w = 8"), "unspecified"),
+            (&replace("nosuch = 8"), "Must unknown-column"),
+        ],
+    );
+}
+
+#[test]
 fn a_merge_evolves_by_the_columns_that_it_assigns() {
     let merge = |clause: &str| {
         format!("MERGE WITH SCHEMA EVOLUTION INTO t USING (VALUES (1, 7, 8)) AS s (k, w, z) ON t.k = s.k {clause}")
