@@ -21,10 +21,18 @@ pub enum Explanation {
     Unknown,
 }
 
+#[derive(Clone, Copy)]
+struct Transaction<'a> {
+    operation: &'a Operation,
+    /// The count of those before it, in commit order, that its snapshot held.
+    seen: usize,
+    /// An append that left the schema as it was, even if it was free to change it.
+    is_blind: bool,
+}
+
 struct Search<'a> {
     history: &'a History,
-    /// Each with the count of those before it, in commit order, that its snapshot held.
-    transactions: Vec<(&'a Operation, usize)>,
+    transactions: Vec<Transaction<'a>>,
     goal: &'a [Row],
     /// Keeps to the order of the commits, except that any may pass a blind append.
     passes_only_appends: bool,
@@ -55,10 +63,15 @@ impl History {
         {
             base = earlier;
         }
-        let committed = self.commits[base + 1..]
-            .iter()
-            .filter_map(|commit| Some((commit.operation.as_ref()?, commit.snapshot - base)));
-        let transactions = committed.chain([(operation, snapshot - base)]).collect();
+        let committed = self.commits[base..].windows(2).filter_map(|pair| {
+            let (before, commit) = (&pair[0], &pair[1]);
+            let operation = commit.operation.as_ref()?;
+            let is_blind =
+                matches!(operation, Operation::Append(_)) && commit.table.definition == before.table.definition;
+            Some(Transaction { operation, seen: commit.snapshot - base, is_blind })
+        });
+        let transactions =
+            committed.chain([Transaction { operation, seen: snapshot - base, is_blind: false }]).collect();
         let mut search = Search {
             history: self,
             transactions,
@@ -88,12 +101,9 @@ impl Search<'_> {
             return table.has_rows(self.goal);
         }
         for index in 0..done.len() {
-            let (operation, seen) = self.transactions[index];
-            let is_out_of_the_way = |(done, (earlier, _)): (&bool, &(&Operation, usize))| {
-                *done
-                    || (self.passes_only_appends
-                        && matches!(earlier, Operation::Append(rows) if rows.options.schema_mode.is_none()))
-            };
+            let Transaction { operation, seen, .. } = self.transactions[index];
+            let is_out_of_the_way =
+                |(done, earlier): (&bool, &Transaction<'_>)| *done || (self.passes_only_appends && earlier.is_blind);
             let before = if self.passes_only_appends { index } else { seen };
             if done[index] || !done[..before].iter().zip(&self.transactions).all(is_out_of_the_way) {
                 continue;

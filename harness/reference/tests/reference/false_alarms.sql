@@ -16,3 +16,10 @@ CHECKPOINT t;
 RESTORE TABLE t TO VERSION AS OF STEP filled;
 ADVANCE CLOCK 2 HOURS;
 CHECKPOINT t;
+
+-- An append that may change the schema, and does not, is still blind.
+CREATE TABLE t (a INT) TBLPROPERTIES ('delta.isolationLevel' = 'WriteSerializable');
+INSERT INTO t VALUES (0);
+OPEN a;
+INSERT WITH SCHEMA EVOLUTION INTO t VALUES (1);
+a: DELETE FROM t;
