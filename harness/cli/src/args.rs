@@ -314,8 +314,8 @@ pub struct EngineArgs {
     /// A second engine that writes to the same tables, in turn with the first
     #[arg(long, value_name = "E")]
     pub co_writer: Option<String>,
-    /// Where the tables live
-    #[arg(long, value_enum, ignore_case = true, default_value_t = StoreKind::Memory)]
+    /// Where the tables live: memory, folder, or under a new prefix below an s3, az or gs URL
+    #[arg(long, default_value = "memory", value_parser = store)]
     pub store: StoreKind,
     /// A call of the engine that takes longer is a hang
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
@@ -336,11 +336,23 @@ impl EngineArgs {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, PartialEq)]
 pub enum StoreKind {
     Memory,
-    /// Real temporary folders
+    /// Real temporary folders.
     Folder,
+    /// The URL of a user's own location.
+    Remote(String),
+}
+
+pub fn store(text: &str) -> Result<StoreKind, String> {
+    match text.to_ascii_lowercase().as_str() {
+        "memory" => Ok(StoreKind::Memory),
+        "folder" => Ok(StoreKind::Folder),
+        // A report repeats the URL, so it must hold no token.
+        url if url.contains("://") && !url.contains(['?', '#']) => Ok(StoreKind::Remote(text.to_owned())),
+        _ => Err("give memory, folder, or an s3, az or gs URL without a query".to_owned()),
+    }
 }
 
 #[derive(Args, Clone, Default)]
@@ -365,6 +377,8 @@ pub struct WorkerArgs {
     pub memory_limit: u64,
     pub timeout_millis: u64,
     pub folder: Option<PathBuf>,
+    #[arg(long)]
+    pub prefix: Option<String>,
     #[arg(long)]
     pub co_writer: Option<String>,
     #[arg(long = "reader")]

@@ -4,10 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use clap::ValueEnum;
 use deltacheck_core::{Case, CaseError, Known};
 
-use crate::args::{GateArgs, StoreKind};
+use crate::args::{self, GateArgs, StoreKind};
 use crate::engines::Lineup;
 use crate::exit::{Error, Result};
 use crate::known_file;
@@ -63,12 +62,15 @@ fn excerpt(text: &str, error: &CaseError) -> String {
 }
 
 /// The known findings that apply to this engine on this store.
-pub fn known(gate: &GateArgs, engine: &Lineup, store: StoreKind) -> Result<Known> {
+pub fn known(gate: &GateArgs, engine: &Lineup, store: &StoreKind) -> Result<Known> {
     let store = engine.store(store);
     let mut known = all_known(gate, engine)?;
-    known
-        .findings
-        .retain(|entry| entry.store.as_ref().is_none_or(|only| StoreKind::from_str(only, false) == Ok(store)));
+    if matches!(store, StoreKind::Remote(_)) {
+        // A user's store may be like either kind, so the case of such an entry alone decides.
+        known.findings.iter_mut().for_each(|entry| entry.included |= entry.store.is_some());
+    } else {
+        known.findings.retain(|entry| entry.store.as_ref().is_none_or(|only| args::store(only).as_ref() == Ok(&store)));
+    }
     Ok(known)
 }
 

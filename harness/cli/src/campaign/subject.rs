@@ -62,8 +62,10 @@ pub fn passes(run: &Run, failure: &Failure) -> bool {
         // Each rule of the protocol is judged apart from the others.
         old.rule == new.rule || (old.severity == Severity::Violation && old.check != "protocol")
     };
+    // The beginning of a race is a step, and is not counted as one.
+    let races = run.tally.0.get("race").map_or(0, |counts| counts.ran);
     run.skipped.is_empty()
-        && run.tally.total().ran > failure.step as u64
+        && run.tally.total().ran + races > failure.step as u64
         && !run.failures.iter().filter(|old| old.step == failure.step).any(spoils)
 }
 

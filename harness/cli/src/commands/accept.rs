@@ -63,7 +63,7 @@ pub fn accept(args: &AcceptArgs) -> Result<Status> {
 impl Acceptance<'_> {
     /// Copies them, and does not include them, so that the gate notices when one is fixed and if it then comes back.
     fn copy_shipped(&mut self) -> Result<()> {
-        let mut known = inputs::known(&GateArgs::default(), &self.engines.tested.engine, self.args.engine.store)?;
+        let mut known = inputs::known(&GateArgs::default(), &self.engines.tested.engine, &self.args.engine.store)?;
         run::replay_known(&mut self.engines.start(&known)?, &mut known, &mut Ledger::new(), &self.replayed)?;
         if interrupt::asked() {
             return Err(Error::not_done("interrupted"));
@@ -77,7 +77,7 @@ impl Acceptance<'_> {
     /// Returns the entries that apply, and what the gate and `cases` find with them.
     fn run_gate(&mut self, cases: &[Case]) -> Result<(EngineInfo, Known, Ledger)> {
         let args = self.args;
-        let mut known = inputs::known(&self.gate, &self.engines.tested.engine, args.engine.store)?;
+        let mut known = inputs::known(&self.gate, &self.engines.tested.engine, &args.engine.store)?;
         let mut subject = self.engines.start(&known)?;
         let (engine, mut ledger) = (subject.worker.info.clone(), Ledger::new());
         let (budget, whole, jobs) = (Budget::Cases(args.cases), Shard { index: 0, count: 1 }, run::jobs(args.jobs));

@@ -72,7 +72,7 @@ pub fn conform(args: &ConformArgs) -> Result<Status> {
 
 fn start(args: &EngineArgs, gate: &GateArgs) -> Result<(Subject, Known)> {
     let engines = Engines::new(args, None)?;
-    let mut known = inputs::known(gate, &engines.tested.engine, args.store)?;
+    let mut known = inputs::known(gate, &engines.tested.engine, &args.store)?;
     let subject = engines.start(&known)?;
     subject.worker.keep_applicable(&mut known);
     Ok((subject, known))

@@ -29,7 +29,7 @@ pub fn engines(args: &EnginesArgs) -> Result<Status> {
 fn list() -> Result<()> {
     for linked in LINKED {
         let info =
-            Lineup::parse(linked.name, None, &[]).and_then(|lineup| Ok(lineup.start(None, LIMIT)?.writer.info()));
+            Lineup::parse(linked.name, None, &[]).and_then(|lineup| Ok(lineup.start(None, None, LIMIT)?.writer.info()));
         let state = info.as_ref().map_or("not in this build".to_owned(), |info| format!("{}, built in", info.version));
         say(&format!("{:12} {state:28} {}", linked.name, linked.about));
         info.iter().for_each(|info| say(&declarations(info, &WRITING, "")));

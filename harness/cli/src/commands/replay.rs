@@ -30,7 +30,7 @@ fn run_files(
     let cases = paths.iter().map(|path| inputs::case(path)).collect::<Result<Vec<_>>>()?;
     let engine = &engine.with_co_writer(cases.iter().flat_map(|case| &case.steps).any(Step::is_by_co_writer));
     let engines = Engines::new(engine, gate.baseline.as_deref())?;
-    let mut known = inputs::known(gate, &engines.tested.engine, engine.store)?;
+    let mut known = inputs::known(gate, &engines.tested.engine, &engine.store)?;
     interrupt::listen()?;
     let mut subject = engines.start(&known)?;
     subject.worker.keep_applicable(&mut known);

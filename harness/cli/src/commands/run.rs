@@ -17,7 +17,7 @@ use crate::{inputs, interrupt};
 pub fn run(args: &RunArgs) -> Result<Status> {
     let engine_args = args.engine.with_co_writer(args.profile == Profile::Mixed);
     let engines = Engines::new(&engine_args, args.gate.baseline.as_deref())?;
-    let mut known = inputs::known(&args.gate, &engines.tested.engine, args.engine.store)?;
+    let mut known = inputs::known(&args.gate, &engines.tested.engine, &args.engine.store)?;
     // Small enough to pass through any reader of JSON, and to type.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
     let budget = args.cases.map_or(Budget::Time(args.time), Budget::Cases);

@@ -55,7 +55,7 @@ pub fn test(engine: &str) -> Result<Status> {
 
     let mut readers: Vec<Box<dyn Engine>> = Vec::new();
     let writes = WRITING.iter().all(|need| adapter.capabilities().iter().any(|own| own == need));
-    let mut writer = linked::start("reference", None, Some(folder.path()))?;
+    let mut writer = linked::start("reference", None, Some(folder.path()), None)?;
     if writes {
         writer = Box::new(adapter.share())
     } else {

@@ -17,8 +17,15 @@ pub const LINKED: [Linked; 2] = [
     Linked { name: "reference", about: "deltacheck's own writer" },
 ];
 
-/// Starts an engine in this process, with its tables in `folder` or else in memory.
-pub fn start(name: &str, version: Option<&str>, folder: Option<&Path>) -> Result<Box<dyn Engine>> {
+/// Starts an engine in this process, with its tables in `folder` or else in memory. Only delta-rs takes the URL
+/// of a `prefix`.
+#[cfg_attr(not(feature = "delta-rs"), expect(unused_variables))]
+pub fn start(
+    name: &str,
+    version: Option<&str>,
+    folder: Option<&Path>,
+    prefix: Option<&str>,
+) -> Result<Box<dyn Engine>> {
     match name {
         // A mutant's name stands in the place of the version.
         "reference" => {
@@ -29,6 +36,7 @@ pub fn start(name: &str, version: Option<&str>, folder: Option<&Path>) -> Result
         "delta-rs" => {
             use deltacheck_delta_rs::{DeltaRs, Store};
             let store = folder.map_or(Store::Memory, |folder| Store::Folder(folder.to_owned()));
+            let store = prefix.map_or(store, |url| Store::Remote(url.to_owned()));
             Ok(Box::new(DeltaRs::new(store).map_err(Error::not_done)?))
         }
         _ => Err(Error::not_done(format!("this deltacheck was built without its `{name}` feature"))),
@@ -37,7 +45,7 @@ pub fn start(name: &str, version: Option<&str>, folder: Option<&Path>) -> Result
 
 /// Fails unless this build has the engine, at the version asked for.
 pub fn require(name: &str, version: Option<&str>) -> Result<()> {
-    let own = start(name, version, None)?.info().version;
+    let own = start(name, version, None, None)?.info().version;
     match version {
         Some(wanted) if wanted != own => {
             Err(Error::not_done(format!("this deltacheck has {name} {own}, not {wanted}")))

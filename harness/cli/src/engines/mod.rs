@@ -33,7 +33,12 @@ pub struct Started {
 
 impl Lineup {
     pub fn of(args: &EngineArgs) -> Result<Self> {
-        Self::parse(&args.engine, args.co_writer.as_deref(), &args.readers)
+        let lineup = Self::parse(&args.engine, args.co_writer.as_deref(), &args.readers)?;
+        if matches!(args.store, StoreKind::Remote(_)) && (lineup.writer.name != "delta-rs" || lineup.all().count() > 1)
+        {
+            return Err(Error::bad_input("--store takes a URL only for the engine delta-rs, with no other beside it"));
+        }
+        Ok(lineup)
     }
 
     pub fn parse(writer: &str, co_writer: Option<&str>, readers: &[String]) -> Result<Self> {
@@ -58,16 +63,16 @@ impl Lineup {
     }
 
     /// Only a linked engine on its own can keep its tables in memory.
-    pub fn store(&self, asked: StoreKind) -> StoreKind {
-        if self.has_adapters() || self.all().count() > 1 { StoreKind::Folder } else { asked }
+    pub fn store(&self, asked: &StoreKind) -> StoreKind {
+        if self.has_adapters() || self.all().count() > 1 { StoreKind::Folder } else { asked.clone() }
     }
 
-    /// The tables go in `folder`, or else in memory. An adapter's call may take as long as `limit`.
-    pub fn start(&self, folder: Option<&Path>, limit: Duration) -> Result<Started> {
+    /// The tables go in `folder`, below `prefix`, or else in memory. An adapter's call may take as long as `limit`.
+    pub fn start(&self, folder: Option<&Path>, prefix: Option<&str>, limit: Duration) -> Result<Started> {
         let mut readers: Vec<Box<dyn Engine>> = Vec::new();
         let mut start = |name: &EngineName, needs: &[&str]| -> Result<Box<dyn Engine>> {
             let (Some(launch), Some(folder)) = (&name.launch, folder) else {
-                return linked::start(&name.name, EngineName::split(&name.text).1, folder);
+                return linked::start(&name.name, EngineName::split(&name.text).1, folder, prefix);
             };
             let adapter = Adapter::start(launch.clone(), folder, limit).map_err(Error::not_done)?;
             if let Some(lacking) = needs.iter().find(|need| !adapter.capabilities().iter().any(|own| own == *need)) {

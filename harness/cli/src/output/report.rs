@@ -179,6 +179,9 @@ pub fn options(args: &EngineArgs, gate: &GateArgs) -> Vec<String> {
     options.extend(args.readers.iter().map(|reader| format!("--reader {}", shell_word(reader))));
     options.extend(args.co_writer.iter().map(|engine| format!("--co-writer {}", shell_word(engine))));
     options.extend(gate.baseline.iter().map(|engine| format!("--baseline {}", shell_word(engine))));
+    if let StoreKind::Remote(url) = &args.store {
+        options.push(format!("--store {}", shell_word(url)));
+    }
     let flags =
         [(args.store == StoreKind::Folder, "--store folder"), (gate.no_known, "--no-known"), (gate.strict, "--strict")];
     options.extend(flags.iter().filter(|(given, _)| *given).map(|(_, flag)| (*flag).to_owned()));

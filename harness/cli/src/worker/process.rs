@@ -10,6 +10,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use deltacheck_core::{Case, EngineInfo, Executor, Failure, Known, KnownFinding, Run, RunError};
+use deltacheck_log::scratch::ScratchPrefix;
 use deltacheck_model::Step;
 use tempfile::TempDir;
 
@@ -19,6 +20,7 @@ use crate::conform::TableTest;
 use crate::engines::Lineup;
 use crate::exit::{Error, Result};
 use crate::interrupt;
+use crate::output::note;
 
 const POLL: Duration = Duration::from_millis(500);
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -149,6 +151,8 @@ struct Process {
     readers: Vec<EngineInfo>,
     /// The supervisor owns it, so that it is removed however the worker ends.
     _folder: Option<TempDir>,
+    /// The same, in a user's own store.
+    prefix: Option<ScratchPrefix>,
 }
 
 impl Process {
@@ -176,12 +180,19 @@ impl Process {
     }
 
     fn spawn(launcher: &Launcher) -> io::Result<Self> {
-        let needs_folder = launcher.engine.store(launcher.args.store) == StoreKind::Folder;
+        let needs_folder = launcher.engine.store(&launcher.args.store) == StoreKind::Folder;
         let folder = needs_folder.then(|| TempDir::with_prefix("deltacheck-")).transpose()?;
+        let prefix = match &launcher.args.store {
+            StoreKind::Remote(url) => {
+                Some(ScratchPrefix::below(url).map_err(|cause| io::Error::other(format!("{url}: {cause}")))?)
+            }
+            _ => None,
+        };
         let mut child = Command::new(std::env::current_exe()?)
             .arg("worker")
             .args(launcher.args.readers.iter().map(|reader| format!("--reader={reader}")))
             .args(launcher.args.co_writer.iter().map(|engine| format!("--co-writer={engine}")))
+            .args(prefix.iter().map(|prefix| format!("--prefix={}", prefix.url())))
             .args(["--", &launcher.args.engine, &launcher.args.memory_limit.to_string()])
             .arg(launcher.args.step_timeout.as_millis().to_string())
             .args(folder.as_ref().map(TempDir::path))
@@ -204,7 +215,7 @@ impl Process {
             lines.map_while(|line| serde_json::from_str(&line).ok()).try_for_each(|answer| sender.send(answer).ok())
         });
         let (stderr, writer) = (Some(thread::spawn(|| tail(stderr))), EngineInfo::able_to_do_all("", ""));
-        Ok(Self { child, orders, answers, stderr, writer, readers: Vec::new(), _folder: folder })
+        Ok(Self { child, orders, answers, stderr, writer, readers: Vec::new(), _folder: folder, prefix })
     }
 
     /// Its exit code, if it has one, and a text of how it ended and what it printed last.
@@ -220,6 +231,9 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.last_words();
+        if let Some((prefix, Err(cause))) = self.prefix.as_ref().map(|prefix| (prefix.url(), prefix.clear())) {
+            note(&format!("{prefix} is deltacheck's, and could not be deleted: {cause}"));
+        }
     }
 }
 

@@ -19,7 +19,7 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
     watch_panics();
     let limit = Duration::from_millis(args.timeout_millis);
     let started = Lineup::parse(&args.engine, args.co_writer.as_deref(), &args.readers)
-        .and_then(|all| all.start(args.folder.as_deref(), limit));
+        .and_then(|all| all.start(args.folder.as_deref(), args.prefix.as_deref(), limit));
     let Started { mut writer, mut co_writer, mut readers } = started.inspect_err(|error| {
         let is_bad_input = error.status == Status::BadInput;
         drop(send(&mut answers, &Answer::CannotStart { cause: error.to_string(), is_bad_input }));

@@ -116,6 +116,11 @@ impl Chronicle {
             for field in declared.filter(|field| !definition.schema.fields.contains(field)) {
                 widest.schema.fields.extend((!widest.schema.fields.contains(field)).then(|| field.clone()));
             }
+            // An engine may evolve the schema before it finds that the rows are to be refused.
+            let asked = batch.iter().filter(|batch| batch.options.schema_mode.is_some() && outcomes.results.is_empty());
+            let asked = asked.flat_map(|batch| &batch.schema.fields);
+            let new: Vec<_> = asked.filter(|field| !widest.schema.fields.contains(field)).cloned().collect();
+            widest.schema.fields.extend(new);
         }
         Facts { step: words, columns: self.columns.words(step, &widest, batch.as_ref()), actors: Vec::new() }
     }

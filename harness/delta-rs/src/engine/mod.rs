@@ -9,6 +9,7 @@ mod storage;
 mod types;
 mod write;
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,12 +19,12 @@ use deltacheck_core::{
     Capability, Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Racer, Reading, Rows, Source, Turnstile,
 };
 use deltacheck_log::Storage;
-use deltacheck_log::scratch::{Scratch, ScratchFolder};
+use deltacheck_log::scratch::{Scratch, ScratchFolder, ScratchPrefix};
 use deltacheck_model::{ChangeRange, Request, Scan};
 use deltalake::datafusion::prelude::SessionContext;
 use deltalake::delta_datafusion::DeltaSessionContext;
 use deltalake::kernel::transaction::TransactionError;
-use deltalake::logstore::object_store::{ObjectStore, local::LocalFileSystem};
+use deltalake::logstore::object_store::{ObjectStore, local::LocalFileSystem, parse_url_opts, prefix::PrefixStore};
 use deltalake::{DeltaResult, DeltaTable, DeltaTableBuilder, DeltaTableError};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
@@ -49,6 +50,10 @@ const LACKING: [Capability; 16] = [
     Capability::DeepClone,
 ];
 
+/// There deltacheck cannot change a file's time or hold up a call, and times are whole seconds of another clock.
+const LACKING_ON_A_REMOTE_STORE: [Capability; 4] =
+    [Capability::Clock, Capability::ForeignFiles, Capability::TimestampTravel, Capability::Races];
+
 /// Where the tables of cases live.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -56,6 +61,8 @@ pub enum Store {
     Memory,
     /// Each in a temporary folder of its own, inside this one.
     Folder(PathBuf),
+    /// Each under a new prefix below this `s3`, `az` or `gs` URL, with credentials from the environment.
+    Remote(String),
 }
 
 pub struct DeltaRs {
@@ -72,9 +79,11 @@ struct Place {
     session: SessionContext,
     /// Builders never refresh a loaded table, so a handle is a writer with its own snapshot.
     writers: HashMap<String, DeltaTable>,
-    files: Arc<dyn Scratch>,
+    files: Arc<dyn Storage>,
+    /// The same files, where deltacheck can change them.
+    scratch: Option<Arc<dyn Scratch>>,
     /// Deleted with the place.
-    _folder: Option<TempDir>,
+    _room: Option<Box<dyn Any>>,
 }
 
 fn instant(millis: i64) -> DeltaResult<DateTime<Utc>> {
@@ -99,27 +108,50 @@ impl DeltaRs {
 
 impl Place {
     fn new(store: &Store) -> Result<Self, EngineError> {
-        let Store::Folder(parent) = store else {
-            let url = Url::parse("memory:///t/").map_err(environment)?;
-            let memory = Arc::new(storage::Memory::new(url.clone()));
-            return Self::at(url, memory.clone(), memory);
-        };
+        match store {
+            Store::Folder(parent) => Self::in_new_folder(parent),
+            Store::Remote(url) => {
+                Self::below(url).map_err(|cause| environment(format!("no table below {url}: {cause}")))
+            }
+            Store::Memory => {
+                let url = Url::parse("memory:///t/").map_err(environment)?;
+                let memory = Arc::new(storage::Memory::new(url.clone()));
+                Ok(Self { scratch: Some(memory.clone()), ..Self::at(url, memory.clone(), memory)? })
+            }
+        }
+    }
+
+    /// The crate takes the store as it would one in memory, and so commits by a conditional put.
+    fn below(url: &str) -> Result<Self, Box<dyn std::error::Error>> {
+        let prefix = ScratchPrefix::below(url)?;
+        let is_setting = |name: &str| ["AWS_", "AZURE_", "GOOGLE_"].iter().any(|start| name.starts_with(start));
+        let settings = std::env::vars_os().filter_map(|(k, v)| k.into_string().ok().zip(v.into_string().ok()));
+        let (store, path) = parse_url_opts(
+            &Url::parse(prefix.url())?,
+            settings.filter(|(name, value)| is_setting(name) && !value.is_empty()),
+        )?;
+        let place = Self::at(Url::parse("memory:///")?, Arc::new(PrefixStore::new(store, path)), prefix.files())?;
+        Ok(Self { _room: Some(Box::new(prefix)), ..place })
+    }
+
+    fn in_new_folder(parent: &Path) -> Result<Self, EngineError> {
         let failed =
             |cause: std::io::Error| environment(format!("no folder for a table in {}: {cause}", parent.display()));
         let folder = TempDir::with_prefix_in("table-", parent).map_err(failed)?;
         let place = Self::in_folder(&folder.path().canonicalize().map_err(failed)?)?;
-        Ok(Self { _folder: Some(folder), ..place })
+        Ok(Self { _room: Some(Box::new(folder)), ..place })
     }
 
     fn in_folder(folder: &Path) -> Result<Self, EngineError> {
         let url = Url::from_directory_path(folder).map_err(|()| environment("the folder has no URL"))?;
-        Self::at(url, Arc::new(LocalFileSystem::new()), Arc::new(ScratchFolder::new(folder).map_err(environment)?))
+        let files = Arc::new(ScratchFolder::new(folder).map_err(environment)?);
+        Ok(Self { scratch: Some(files.clone()), ..Self::at(url, Arc::new(LocalFileSystem::new()), files)? })
     }
 
-    fn at(url: Url, objects: Arc<dyn ObjectStore>, files: Arc<dyn Scratch>) -> Result<Self, EngineError> {
+    fn at(url: Url, objects: Arc<dyn ObjectStore>, files: Arc<dyn Storage>) -> Result<Self, EngineError> {
         let overrides = HashMap::from([("datafusion.execution.target_partitions".to_owned(), "1".to_owned())]);
         let session = DeltaSessionContext::new_with_session_overrides(&overrides).map_err(environment)?.into_inner();
-        Ok(Self { url, objects, session, writers: HashMap::new(), files, _folder: None })
+        Ok(Self { url, objects, session, writers: HashMap::new(), files, scratch: None, _room: None })
     }
 
     fn builder(&self) -> DeltaResult<DeltaTableBuilder> {
@@ -141,6 +173,9 @@ impl Engine for DeltaRs {
         let mut info = EngineInfo::able_to_do_all("delta-rs", crate::VERSION);
         info.capabilities.retain(|capability| !LACKING.contains(capability));
         info.capabilities.insert(Capability::Races);
+        if matches!(self.store, Store::Remote(_)) {
+            info.capabilities.retain(|capability| !LACKING_ON_A_REMOTE_STORE.contains(capability));
+        }
         info
     }
 
@@ -187,7 +222,7 @@ impl Engine for DeltaRs {
     }
 
     fn scratch(&self) -> Option<Arc<dyn Scratch>> {
-        Some(self.place.files.clone())
+        self.place.scratch.clone()
     }
 
     fn changes(&mut self, range: &ChangeRange) -> Result<Rows, EngineError> {

@@ -4,6 +4,7 @@ mod age;
 mod age_parquet;
 mod folder;
 mod plant;
+mod remote;
 
 use std::io;
 
@@ -12,6 +13,7 @@ use bytes::Bytes;
 pub use age::age;
 pub use folder::ScratchFolder;
 pub use plant::{lay_out_parquet, require_unknown_feature};
+pub use remote::ScratchPrefix;
 
 use crate::storage::{FileInfo, MemoryStorage, Storage};
 

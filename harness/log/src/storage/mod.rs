@@ -57,8 +57,7 @@ pub fn open_storage(table: &str) -> Result<Arc<dyn Storage>> {
         let folder = url.to_file_path().map_err(|()| failed(bad_argument("the URL names another host")))?;
         return Ok(Arc::new(LocalStorage::new(folder).map_err(failed)?));
     }
-    let environment = std::env::vars_os().filter_map(|(k, v)| Some((k.into_string().ok()?, v.into_string().ok()?)));
-    Ok(Arc::new(ObjectStorage::new(table, environment).map_err(failed)?))
+    Ok(Arc::new(ObjectStorage::from_environment(table).map_err(failed)?))
 }
 
 fn bad_argument(cause: impl ToString) -> io::Error {

@@ -42,6 +42,27 @@ impl ObjectStorage {
         Ok(Self { store, url: parsed.into(), folder, runtime })
     }
 
+    pub(crate) fn from_environment(url: &str) -> io::Result<Self> {
+        Self::new(url, std::env::vars_os().filter_map(|(k, v)| Some((k.into_string().ok()?, v.into_string().ok()?))))
+    }
+
+    /// The files at any depth.
+    pub(crate) fn everything(&self) -> io::Result<Vec<Path>> {
+        let (mut files, mut folders) = (Vec::new(), vec![self.folder.clone()]);
+        while let Some(folder) = folders.pop() {
+            let listing =
+                self.runtime.block_on(self.store.list_with_delimiter(Some(&folder))).map_err(io::Error::other)?;
+            files.extend(listing.objects.into_iter().map(|object| object.location));
+            folders.extend(listing.common_prefixes);
+        }
+        Ok(files)
+    }
+
+    /// For a [`ScratchPrefix`](crate::scratch::ScratchPrefix) alone.
+    pub(crate) fn delete(&self, files: Vec<Path>) -> io::Result<()> {
+        files.iter().try_for_each(|file| self.runtime.block_on(self.store.delete(file))).map_err(io_error)
+    }
+
     fn path(&self, path: &str) -> io::Result<Path> {
         let whole = if path.starts_with('/') { path.to_owned() } else { format!("{}/{path}", self.folder) };
         Path::parse(whole).map_err(|error| io::Error::new(ErrorKind::NotFound, error))

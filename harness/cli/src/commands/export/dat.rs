@@ -22,7 +22,7 @@ pub(super) fn write(case: &Case, args: &ExportArgs) -> Result<()> {
         return Err(Error::bad_input(format!("{} exists; give --out a new or an empty folder", out.display())));
     }
     // The run holds each version of the files to the model, so their rows are the model's.
-    let mut engine = Lineup::parse("reference", None, &[])?.start(None, args.engine.step_timeout)?.writer;
+    let mut engine = Lineup::parse("reference", None, &[])?.start(None, None, args.engine.step_timeout)?.writer;
     let run = Runner::new(engine.as_mut(), &Known::default()).execute(case, false)?;
     if let Some((step, cause)) = run.skipped.first() {
         return Err(Error::not_done(format!("the reference writer cannot take step {}: {cause}", step + 1)));

@@ -46,17 +46,17 @@ async fn change_feed_required_field() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn vacuum_obeys_old_tombstone() {
-#[derive(Debug)]
-struct Fixed(i64);
-impl Clock for Fixed {
-    fn current_timestamp_millis(&self) -> i64 {
-        self.0
+    #[derive(Debug)]
+    struct Fixed(i64);
+    impl Clock for Fixed {
+        fn current_timestamp_millis(&self) -> i64 {
+            self.0
+        }
     }
-}
-let table = delete(&filled(&["k integer"], "(0)").await, "k = 0").await.unwrap();
-tokio::time::sleep(Duration::from_millis(5)).await;
-let week_later = Fixed(chrono::Utc::now().timestamp_millis() - 2 + 7 * 24 * 3_600_000);
-let table = delete(&table.restore().with_version_to_restore(1).await.unwrap().0, "k = 0").await.unwrap();
-// Right: none, since the file's latest removal is less than a week old.
-assert_eq!(table.vacuum().with_clock(Arc::new(week_later)).await.unwrap().1.files_deleted.len(), 1);
+    let table = delete(&filled(&["k integer"], "(0)").await, "k = 0").await.unwrap();
+    tokio::time::sleep(Duration::from_millis(5)).await;
+    let week_later = Fixed(chrono::Utc::now().timestamp_millis() - 2 + 7 * 24 * 3_600_000);
+    let table = delete(&table.restore().with_version_to_restore(1).await.unwrap().0, "k = 0").await.unwrap();
+    // Right: none, since the file's latest removal is less than a week old.
+    assert_eq!(table.vacuum().with_clock(Arc::new(week_later)).await.unwrap().1.files_deleted.len(), 1);
 }

@@ -110,6 +110,6 @@ async fn checkpoint_statistics_of_old_type() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn replace_where_on_new_column() {
-let write = write(&create(&["a long"]).await, "1 AS a, 1 AS b").await.with_save_mode(SaveMode::Overwrite);
-assert_fails(write.with_schema_mode(SchemaMode::Merge).with_replace_where("b = 1").await, "No field named b");
+    let write = write(&create(&["a long"]).await, "1 AS a, 1 AS b").await.with_save_mode(SaveMode::Overwrite);
+    assert_fails(write.with_schema_mode(SchemaMode::Merge).with_replace_where("b = 1").await, "No field named b");
 }
