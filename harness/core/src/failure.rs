@@ -118,6 +118,11 @@ impl Failure {
         self.signature.check == "crash" && self.signature.rule != "panic"
     }
 
+    /// Whether it is a broken must of the protocol, after which a wrong read is no reader's fault.
+    pub(crate) fn spoils_the_files(&self) -> bool {
+        self.signature.check == "protocol" && self.signature.severity == Severity::Violation
+    }
+
     /// Places the failure at a step of `case`.
     pub(crate) fn at(mut self, case: &Case, step: usize, facts: Facts) -> Self {
         (self.step, self.facts) = (step, facts);

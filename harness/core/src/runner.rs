@@ -11,7 +11,7 @@ use crate::checks::{self, Audit, Files, Reader, Stop, Trial, Written};
 use crate::coverage::Pairs;
 use crate::engine::{Engine, Source};
 use crate::facts::Facts;
-use crate::failure::Failure;
+use crate::failure::{Blame, Failure};
 use crate::finding::Finding;
 use crate::known::Known;
 use crate::staging::stage;
@@ -48,7 +48,15 @@ impl Run {
 
     /// One unshrunk finding for each signature. A harmless known finding needs no shrinking, and is marked here.
     pub fn findings(&self, case: &Case, known: &Known) -> Vec<Finding> {
-        let mut failures: Vec<&Failure> = self.failures.iter().collect();
+        let is_suspect = |failure: &Failure| !known.suspects(failure).is_empty();
+        let mut spoilt = self.failures.iter().filter(|failure| failure.spoils_the_files() && is_suspect(failure));
+        let spoilt = spoilt.next().map(|failure| failure.step);
+        // A read of files that a known bug has spoilt shows that bug again. If it is another, the first failure is new.
+        let is_echo = |failure: &&Failure| {
+            let is_read = matches!(failure.signature.operation.as_str(), "select" | "changes" | "stream");
+            is_read && failure.blame == Blame::Writer && spoilt.is_some_and(|step| step <= failure.step) && !is_suspect(failure)
+        };
+        let mut failures: Vec<&Failure> = self.failures.iter().filter(|failure| !is_echo(failure)).collect();
         // A read that the case holds speaks for one that a check made up.
         failures.sort_by_key(|failure| failure.witness.is_some());
         let mut findings: Vec<Finding> = Vec::new();

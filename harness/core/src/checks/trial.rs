@@ -12,7 +12,6 @@ use sha2::{Digest, Sha256};
 use super::changes::judge_changes;
 use super::files::{Files, Turnover};
 use super::history::judge_history;
-use super::protocol;
 use super::pruning::judge_pruning;
 use super::read::{Verdict, judge_read};
 use super::readers::Reader;
@@ -22,7 +21,7 @@ use crate::capability::Capability;
 use crate::case::Case;
 use crate::engine::{Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading};
 use crate::facts::Annals;
-use crate::failure::{Blame, Failure, Severity};
+use crate::failure::{Blame, Failure};
 use crate::guard::Guard;
 use crate::known::Known;
 use crate::runner::Run;
@@ -210,12 +209,9 @@ impl<'a> Trial<'a> {
     /// Who is at fault where the engine misreads the model's `version`.
     pub fn blame_read(&self, version: usize) -> Blame {
         let Some(files) = &self.files else { return Blame::Unknown };
-        let broken = |failure: &Failure| {
-            failure.signature.check == protocol::CHECK && failure.signature.severity == Severity::Violation
-        };
         let intact =
             files.rows_at(self.history.number(version)).is_ok_and(|rows| self.history.table(version).has_rows(&rows));
-        if intact && !self.run.failures.iter().any(broken) { Blame::Reader } else { Blame::Writer }
+        if intact && !self.run.failures.iter().any(Failure::spoils_the_files) { Blame::Reader } else { Blame::Writer }
     }
 
     pub fn is_stale(&self, written: &Written<'_>) -> bool {
