@@ -7,7 +7,7 @@ use super::trial::keyword;
 use super::{Check, Stop, Trial, Written};
 use crate::failure::{Blame, Failure, Severity};
 
-pub(super) const CHECK: &str = "protocol";
+const CHECK: &str = "protocol";
 
 pub(super) struct Protocol;
 

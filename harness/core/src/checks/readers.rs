@@ -8,9 +8,9 @@ use deltacheck_model::{Query, Step};
 use super::changes::ChangeFeed;
 use super::filtered_read::FilteredRead;
 use super::time_travel::TimeTravel;
-use super::{Check, Stop, Trial, Written, protocol};
+use super::{Check, Stop, Trial, Written};
 use crate::engine::{Engine, EngineInfo};
-use crate::failure::Severity;
+use crate::failure::Failure;
 use crate::guard::Guard;
 use crate::tally::Counts;
 
@@ -81,8 +81,7 @@ impl<'a> Trial<'a> {
 
     fn by_each_reader(&mut self, read: impl Fn(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
         // No reader is to blame for what it makes of broken files.
-        let mut failures = self.run.failures.iter().map(|failure| &failure.signature);
-        if failures.any(|failure| failure.check == protocol::CHECK && failure.severity == Severity::Violation) {
+        if self.run.failures.iter().any(Failure::spoils_the_files) {
             return Ok(());
         }
         let mut readers = std::mem::take(&mut self.readers);

@@ -137,3 +137,17 @@ fn the_declared_version_is_the_linked_one() {
     let version = DeltaRs::new(Store::Memory).unwrap().info().version;
     assert!(lock.contains(&format!("name = \"deltalake\"\nversion = \"{version}\"")));
 }
+
+#[test]
+fn a_read_of_what_a_known_bug_has_spoilt_is_no_second_finding() {
+    let case: Case = "CREATE TABLE t (a INT) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true');
+        INSERT INTO t VALUES (0), (1); UPDATE t SET a = 0; SELECT * FROM table_changes('t', 2);"
+        .parse()
+        .unwrap();
+    let shipped = Known::parse(include_str!("../../../../specs/known/delta-rs.toml")).unwrap();
+    let run = Runner::new(&mut DeltaRs::new(Store::Memory).unwrap(), &shipped).execute(&case, false).unwrap();
+    let reads = |known: &Known| {
+        run.findings(&case, known).iter().filter(|finding| finding.failure.signature.check == "change-feed").count()
+    };
+    assert_eq!((reads(&Known::default()), reads(&shipped)), (1, 0));
+}
