@@ -54,7 +54,10 @@ impl Run {
         // A read of files that a known bug has spoilt shows that bug again. If it is another, the first failure is new.
         let is_echo = |failure: &&Failure| {
             let is_read = matches!(failure.signature.operation.as_str(), "select" | "changes" | "stream");
-            is_read && failure.blame == Blame::Writer && spoilt.is_some_and(|step| step <= failure.step) && !is_suspect(failure)
+            is_read
+                && failure.blame == Blame::Writer
+                && spoilt.is_some_and(|step| step <= failure.step)
+                && !is_suspect(failure)
         };
         let mut failures: Vec<&Failure> = self.failures.iter().filter(|failure| !is_echo(failure)).collect();
         // A read that the case holds speaks for one that a check made up.

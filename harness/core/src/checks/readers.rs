@@ -10,7 +10,7 @@ use super::filtered_read::FilteredRead;
 use super::time_travel::TimeTravel;
 use super::{Check, Stop, Trial, Written};
 use crate::engine::{Engine, EngineInfo};
-use crate::failure::Failure;
+use crate::failure::{Failure, Severity};
 use crate::guard::Guard;
 use crate::tally::Counts;
 

@@ -153,7 +153,7 @@ mod tests {
                 scope.spawn(move || {
                     for (verb, path) in [(Verb::List, "_delta_log"), (Verb::Write, "x.parquet"), (Verb::Write, COMMIT)]
                     {
-                        drop(presence.0.pass(verb, path, || Ok::<(), ()>(())));
+                        _ = presence.0.pass(verb, path, || Ok::<(), ()>(()));
                     }
                 });
             }

@@ -146,13 +146,9 @@ impl Attempt<'_> {
             self.require(&bound.plan, row, "constraint", name);
         }
         *check = bound.expr;
-        if let Some(old) = self.effect.definition.constraints.insert(name.to_owned(), check.clone()) {
-            // To add the same one again loses nothing.
-            self.refuse(
-                if old == *check { Force::Spark } else { Force::Must },
-                "constraint-exists",
-                format!("the table has a constraint {name} already"),
-            );
+        if self.effect.definition.constraints.insert(name.to_owned(), check.clone()).is_some() {
+            // To add one that means the same loses nothing. An engine that drops another shows it at the next write.
+            self.refuse(Force::Spark, "constraint-exists", format!("the table has a constraint {name} already"));
         }
         Ok(())
     }

@@ -160,8 +160,10 @@ fn judge(trial: &mut Trial<'_>, mut actors: Vec<Actor<'_>>, events: &[Event]) ->
         return Err(Stop::Environment(cause));
     }
     let read = trial.call(|engine| engine.read(Source::Latest, &Scan::default()))?;
-    own_read::compare(trial, &table, &read, "a race").map_or(Ok(()), |failure| Err(failure.blame(Blame::Reader)))?;
-    retention::nothing_lost(trial, "A race")
+    match own_read::compare(trial, &table, &read, "a race") {
+        Some(failure) => Err(failure.blame(Blame::Reader).into()),
+        None => retention::nothing_lost(trial, "A race"),
+    }
 }
 
 fn is_conflict(reply: &Reply) -> bool {

@@ -33,3 +33,11 @@ async fn conflict_check_reparses_predicate() {
     let merge = merge(&table, "(CAST('Infinity' AS DOUBLE))", "t.x = s.x").await;
     assert_fails(merge.when_not_matched_insert(|insert| insert.set("x", "s.x")).unwrap().await, "No field named inf");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[should_panic(expected = "on a `None` value")]
+async fn conflict_check_misses_physical_name() {
+    let table = filled(&["k integer", "p integer partition", "delta.columnMapping.mode=name"], "(0, 0)").await;
+    append(&table, "(0, 0)").await.unwrap();
+    drop(delete(&table, "p = 0").await);
+}

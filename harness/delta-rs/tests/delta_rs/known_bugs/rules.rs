@@ -40,12 +40,14 @@ async fn constraint_loses_brackets() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn constraint_loses_float_type() {
+async fn constraint_loses_literal_type() {
     let add = create(&["a double"]).await.add_constraint().with_constraint("c", format!("a <> {NAN}"));
     assert_fails(add.await, "No field named");
     // Right: it is refused, since the row has that very value.
     let add = filled(&["a float"], "(0.1)").await.add_constraint().with_constraint("c", "a > CAST(0.1 AS FLOAT)");
     assert!(add.await.is_ok());
+    let add = create(&["a float"]).await.add_constraint().with_constraint("c", "CAST(NULL AS BOOLEAN)");
+    assert_fails(add.await, "must return boolean values");
 }
 
 #[tokio::test(flavor = "multi_thread")]

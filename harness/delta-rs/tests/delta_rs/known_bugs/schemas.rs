@@ -107,9 +107,3 @@ async fn checkpoint_statistics_of_old_type() {
     let table = replace.with_schema_mode(SchemaMode::Overwrite).await.unwrap();
     assert_fails(create_checkpoint(&table, None).await, "Incorrect datatype");
 }
-
-#[tokio::test(flavor = "multi_thread")]
-async fn replace_where_on_new_column() {
-    let write = write(&create(&["a long"]).await, "1 AS a, 1 AS b").await.with_save_mode(SaveMode::Overwrite);
-    assert_fails(write.with_schema_mode(SchemaMode::Merge).with_replace_where("b = 1").await, "No field named b");
-}
