@@ -1,3 +1,4 @@
+use deltalake::DeltaTable;
 use deltalake::arrow::array::RecordBatch;
 use deltalake::arrow::datatypes::{DataType as Arrow, Field, Schema};
 use deltalake::checkpoints::create_checkpoint;
@@ -106,4 +107,14 @@ async fn checkpoint_statistics_of_old_type() {
     let replace = write(&table, "0 AS a").await.with_save_mode(SaveMode::Overwrite);
     let table = replace.with_schema_mode(SchemaMode::Overwrite).await.unwrap();
     assert_fails(create_checkpoint(&table, None).await, "Incorrect datatype");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn mapped_checkpoint_without_statistics() {
+    let table =
+        filled(&["a long", "delta.checkpoint.writeStatsAsJson=false", "delta.columnMapping.mode=name"], "(0)").await;
+    create_checkpoint(&table, None).await.unwrap();
+    let mut fresh = DeltaTable::new(table.log_store());
+    fresh.load().await.unwrap();
+    assert_fails(update(&fresh, "a", "1").await, "struct array with no fields");
 }
