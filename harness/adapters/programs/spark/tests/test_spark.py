@@ -79,6 +79,12 @@ def test_zero_byte_in_partition(t):
         t.sql("INSERT INTO @ VALUES (1, X'00')")
 
 
+def test_zero_byte_in_partition_from_another_column(t):
+    t.sql("CREATE TABLE @ (b BINARY, p BINARY) USING delta PARTITIONED BY (p)", "INSERT INTO @ VALUES (X'00', NULL)")
+    with pytest.raises(Exception, match="Mkdirs failed|Invalid file path"):
+        t.sql("UPDATE @ SET p = b")
+
+
 def test_invariant_of_not_null(t):
     invariant = {"delta.invariants": '{"expression": {"expression": "a > 0"}}'}
     column = StructField("a", LongType(), nullable=False, metadata=invariant)
