@@ -158,6 +158,14 @@ def test_backtick_in_z_order(t):
         t.sql("OPTIMIZE @ ZORDER BY (`a``b`)")
 
 
+def test_replace_where_between(t):
+    t.sql("CREATE TABLE @ (k INT, p INT) USING delta PARTITIONED BY (p)")
+    writer = t.spark.sql("SELECT 1 k, 1 p").write.format("delta").mode("overwrite")
+    writer.option("replaceWhere", "p >= 0 AND p <= 1").save(str(t.path))
+    with pytest.raises(Exception, match="Invalid call to nullable on unresolved object"):
+        writer.option("replaceWhere", "p BETWEEN 0 AND 1").save(str(t.path))
+
+
 def test_replace_where_fills_only_identity(t):
     builder = DeltaTable.create(t.spark).location(str(t.path)).property("delta.enableChangeDataFeed", "true")
     builder = builder.addColumn("k", "INT").addColumn("g", "INT", generatedAlwaysAs="k + 1")
