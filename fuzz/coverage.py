@@ -22,7 +22,10 @@ OUR_REPLAY = rf"{LOG}(log/|state|table)"
 
 # For each target, the files that it aims at in delta-rs and its libraries, and in deltacheck.
 AIMS = {
-    "commit_json": (rf"{CORE}kernel/models/|arrow-json-[^/]*/src/reader/tape", rf"{LOG}(log/(json|mod|object)|actions)"),
+    "commit_json": (
+        rf"{CORE}kernel/models/|arrow-json-[^/]*/src/reader/tape",
+        rf"{LOG}(log/(json|mod|object)|actions)",
+    ),
     "checkpoint_parquet": (
         rf"{KERNEL}engine/(arrow_utils|parquet_row_group_skipping)|/parquet-[^/]*/src/(file/|parquet_thrift|column/reader)",
         rf"{LOG}(parquet_file/|log/(checkpoint|cell))",
@@ -63,7 +66,9 @@ def reached(program: Path, corpus: Path) -> set[int]:
         control, merged = Path(folder, "control"), Path(folder, "merged")
         merged.mkdir()
         command = [str(program), "-merge=1", f"-merge_control_file={control}", str(merged), str(corpus)]
-        subprocess.run(command, env={**os.environ, "DELTACHECK_FUZZ_SIGHTINGS": folder}, capture_output=True, check=True)
+        subprocess.run(
+            command, env={**os.environ, "DELTACHECK_FUZZ_SIGHTINGS": folder}, capture_output=True, check=True
+        )
         lines = control.read_text().splitlines()
     return {int(index) for line in lines if line.startswith("COV ") for index in line.split()[2:]}
 
