@@ -62,6 +62,10 @@ impl Seeds {
     fn file(&mut self, path: &str, bytes: &[u8]) {
         let name = path.rsplit('/').next().unwrap_or(path);
         if name.ends_with(".sql") {
+            // Such a case has thousands of rows, which the model takes long to rehearse.
+            if memchr::memmem::find(bytes, b"range(").is_some() {
+                return;
+            }
             self.add(targets::CASE_TEXT, bytes);
             bytes.split(|byte| *byte == b'\n').for_each(|step| self.add(targets::CASE_TEXT, step));
         } else if name.ends_with(".bin") {

@@ -56,7 +56,12 @@ impl Fuzzer<'_> {
         for folder in [&corpus, &sightings, &artifacts, log_path.parent().unwrap_or(log_path)] {
             fs::create_dir_all(folder).map_err(|error| io::Error::other(format!("{}: {error}", folder.display())))?;
         }
-        (0..).zip(seeds).try_for_each(|(index, seed)| fs::write(corpus.join(format!("seed-{index}")), seed))?;
+        // libFuzzer runs every seed before it looks at the clock, and a slow target needs a second for one.
+        let step = seeds.len().div_ceil(time.as_secs().max(1) as usize).max(1);
+        (0..)
+            .zip(seeds)
+            .step_by(step)
+            .try_for_each(|(index, seed)| fs::write(corpus.join(format!("seed-{index}")), seed))?;
         let mut log = File::options().create(true).read(true).write(true).truncate(true).open(log_path)?;
 
         let (start, mut harvest) = (Instant::now(), Harvest::default());
