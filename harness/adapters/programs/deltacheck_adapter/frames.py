@@ -78,6 +78,8 @@ class Builder:
 
     def _build(self, node: Json) -> Any:
         op, args, own = node["op"], node.get("args", []), node["type"]
+        if node.get("alike", []) is None:
+            raise Skip("the operands have no one type")
         alike = [self._own(operand) for operand in node.get("alike", [])]
         match op:
             case "literal":

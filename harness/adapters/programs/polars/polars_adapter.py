@@ -10,6 +10,14 @@ from deltacheck_adapter.frames import Builder, version_of
 
 _READS = ["filtered-read", "time-travel", "timestamp-travel"]
 _APPENDS = ["append", "timestamp-ntz", "nested-types", "change-data", "deletion-vectors"]
+_REFUSES = [
+    "columnMapping",
+    "v2Checkpoint",
+    "typeWidening",
+    "typeWidening-preview",
+    "vacuumProtocolCheck",
+    "variantShredding",
+]
 
 
 def polars_type(delta: str) -> Any:
@@ -64,7 +72,7 @@ class Polars(Adapter):
             "name": "polars",
             "version": pl.__version__,
             "capabilities": _READS + _APPENDS,
-            "refuses": ["columnMapping", "v2Checkpoint", "typeWidening", "typeWidening-preview", "vacuumProtocolCheck"],
+            "refuses": _REFUSES,
         }
 
     def read(self, request: Json) -> None:
