@@ -46,7 +46,7 @@ fn a_hang_and_a_runaway_allocation_are_findings() {
 #[test]
 fn an_abort_is_a_finding_and_ctrl_c_keeps_what_was_found() {
     let place = Place::new();
-    let run = start(&place, "run --seed 1 --time 1h --jobs 1");
+    let run = start(&place, "run --seed 1 --time 1h --jobs 1 --shrink-time 1s");
     let has_finding = |field: &str, value: serde_json::Value| {
         let exists = place.path("deltacheck-out/report.json").exists();
         (exists && findings(&place.report("deltacheck-out")).iter().any(|finding| finding[field] == value))

@@ -119,7 +119,7 @@ fn a_constraint_rejects_null_as_well_as_false() {
             ("UPDATE t SET v = 0", "Must constraint"),
             ("UPDATE t SET v = 0 WHERE k = 9", "1 10 0"),
             ("ALTER TABLE t DROP COLUMN v", "Must column-in-use"),
-            ("ALTER TABLE t ADD CONSTRAINT C CHECK (k > 0)", "Spark constraint-exists"),
+            ("ALTER TABLE t ADD CONSTRAINT C CHECK (k > 0)", "Spark constraint-exists | 1 10 0"),
         ],
     );
 }
