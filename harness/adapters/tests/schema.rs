@@ -89,6 +89,10 @@ impl Engine for Overheard {
         self.1.attach(self.files().unwrap().root().strip_prefix("file://").unwrap().as_ref())
     }
 
+    fn racer(&mut self, turnstile: deltacheck_core::Turnstile) -> Result<deltacheck_core::Racer, EngineError> {
+        self.0.racer(turnstile)
+    }
+
     overheard! {
         refresh() -> ();
         open(writer: &str) -> ();

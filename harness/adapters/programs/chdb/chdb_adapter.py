@@ -75,6 +75,8 @@ class ClickHouseSql(Dialect):
             subject, *items = map(self.render, args)
             return f"({'NOT ' if op == 'not-in' else ''}({' OR '.join(f'{subject} = {item}' for item in items)}))"
         if op == "<=>":
+            if node["alike"] is None:
+                raise Skip("the operands have no one type")
             # Its own operator coerces less than = does, and takes NaN as equal to itself, which = does not.
             left, right = map(self.render, node["alike"])
             if node["as"] in ("float", "double"):

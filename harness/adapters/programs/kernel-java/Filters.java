@@ -18,6 +18,9 @@ final class Filters {
   static Predicate predicate(JsonNode node) {
     String op = node.get("op").asText();
     JsonNode args = node.path("args");
+    if (node.path("alike").isNull()) {
+      throw new Skip("comparison of operands that have no one type");
+    }
     var alike = new ArrayList<Expression>();
     node.path("alike").forEach(operand -> alike.add(expression(unwidened(operand, node.get("alike")))));
     Predicate positive = switch (op.replaceFirst("^not-", "")) {

@@ -6,6 +6,9 @@ use serde_json::Value;
 
 pub fn predicate(node: &Value) -> Predicate {
     let op = node["op"].as_str().unwrap_or_default();
+    if node.get("alike").is_some_and(Value::is_null) {
+        return Predicate::unknown(op);
+    }
     let args = || list(node, "args").map(predicate);
     let alike: Vec<Expression> = list(node, "alike").map(expression).collect();
     let at = |place: usize| alike[place].clone();
