@@ -158,6 +158,12 @@ def test_backtick_in_z_order(t):
         t.sql("OPTIMIZE @ ZORDER BY (`a``b`)")
 
 
+def test_float_literal_in_constraint(t):
+    t.sql("CREATE TABLE @ (f FLOAT) USING delta", "SELECT * FROM @ WHERE f > 1.5F")
+    with pytest.raises(Exception, match="Syntax error at or near '5F'"):
+        t.sql("ALTER TABLE @ ADD CONSTRAINT c CHECK (f > 1.5F)")
+
+
 def test_replace_where_between(t):
     t.sql("CREATE TABLE @ (k INT, p INT) USING delta PARTITIONED BY (p)")
     writer = t.spark.sql("SELECT 1 k, 1 p").write.format("delta").mode("overwrite")
