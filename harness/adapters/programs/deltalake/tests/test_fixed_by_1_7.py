@@ -62,6 +62,9 @@ def test_decimal_bounds_pass_through_a_double(tmp_path):
     table_of(tmp_path, [Decimal("92233720368547.75")], of=pa.decimal128(20, 2))
     assert statistics(tmp_path)["minValues"]["x"] > Decimal("92233720368547.75")
 
+    table_of(tmp_path / "tiny", [Decimal("1e-38")], of=pa.decimal128(38, 38))
+    assert statistics(tmp_path / "tiny")["maxValues"]["x"] < Decimal("1e-38")
+
 
 def test_timestamp_bounds_not_cut(tmp_path):
     table_of(tmp_path, [946684800999999], of=pa.timestamp("us", "UTC"))
@@ -72,3 +75,15 @@ def test_read_tests_struct_for_null(tmp_path):
     query = QueryBuilder().register("t", table_of(tmp_path, [{"a": 0}]))
     with pytest.raises(Exception, match="unknown column"):
         query.execute("SELECT * FROM t WHERE x IS NULL").read_all()
+
+
+def test_required_field_unreadable(tmp_path):
+    DeltaTable.create(tmp_path, pa.schema({"x": pa.struct([pa.field("a", pa.int64(), nullable=False)])}))
+    with pytest.raises(Exception, match="Cannot cast nullable struct field"):
+        QueryBuilder().register("t", table_of(tmp_path, [{"a": 0}])).execute("SELECT * FROM t").read_all()
+
+
+@pytest.mark.parametrize("array", [[], [None]])
+def test_empty_array_counted_as_null(tmp_path, array):
+    table_of(tmp_path, [array], of=pa.list_(pa.field("element", pa.int64())))
+    assert statistics(tmp_path)["nullCount"]["x"] == 1
