@@ -29,13 +29,7 @@ async fn failed_data_write_panics() {
     let store = Arc::<Meddling>::default();
     let table = create_on(store.clone(), "a").await.unwrap();
     store.fail(".parquet");
-    // The panic is in a task of its own, where only the hook sees it.
-    let (sender, panics) = std::sync::mpsc::channel();
-    let usual = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |info| {
-        drop(sender.send(info.to_string()));
-        usual(info);
-    }));
+    let panics = watch_panics();
     assert_fails(append(&table, "(0)").await, "it fails");
     let mut messages = std::iter::from_fn(|| panics.recv_timeout(Duration::from_secs(30)).ok());
     assert!(messages.any(|message| message.contains("Already shut down")));

@@ -1,6 +1,6 @@
 //! Short ways to make, fill and read a table with `deltalake`.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, mpsc};
 
 use deltalake::arrow::array::RecordBatch;
 use deltalake::arrow::util::display::{ArrayFormatter, FormatOptions};
@@ -177,4 +177,17 @@ pub async fn convert(path: &str, columns: &str, partitions: &[&str]) -> DeltaRes
     folder.object_store().put(&Path::parse(path)?, file.into_inner()?.into()).await?;
     let partitions = partitions.iter().map(|name| StructField::nullable(*name, DataType::STRING));
     ConvertToDeltaBuilder::new().with_log_store(folder.log_store()).with_partition_schema(partitions).await
+}
+
+/// The message of each panic from now on. One on a task of the crate's own does not reach the caller.
+pub fn watch_panics() -> mpsc::Receiver<String> {
+    // Two tests that swapped the hook at once could lose one of theirs.
+    static SWAP: Mutex<()> = Mutex::new(());
+    let _turn = SWAP.lock().unwrap();
+    let ((sender, panics), usual) = (mpsc::channel(), std::panic::take_hook());
+    std::panic::set_hook(Box::new(move |info| {
+        drop(sender.send(info.to_string()));
+        usual(info);
+    }));
+    panics
 }

@@ -115,13 +115,7 @@ async fn long_partition_folder_panics() {
     let table = DeltaTable::try_from_url(url::Url::from_directory_path(folder.path()).unwrap()).await.unwrap();
     let create = table.create().with_column("k", DataType::INTEGER, true, None);
     let table = create.with_column("p", DataType::DOUBLE, true, None).with_partition_columns(["p"]).await.unwrap();
-    // The panic is on one of its own tasks, and does not reach the caller.
-    let (sender, panics) = std::sync::mpsc::channel();
-    let report = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |info| {
-        drop(sender.send(info.to_string()));
-        report(info);
-    }));
+    let panics = watch_panics();
     assert_fails(append(&table, "(1, 1e300)").await, "File name too long");
     assert!(panics.recv_timeout(std::time::Duration::from_secs(60)).unwrap().contains("Already shut down"));
 }
