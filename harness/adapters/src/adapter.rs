@@ -54,31 +54,18 @@ impl Adapter {
     /// Starts the program, with all of its files below `folder`. A request that takes longer than `limit` is a hang.
     pub fn start(launch: Launch, folder: &Path, limit: Duration) -> Result<Self, EngineError> {
         let parent = folder.canonicalize().map_err(|error| environment(format!("{}: {error}", folder.display())))?;
-        let (session, hello) = Session::start(launch, &parent, limit)?;
-        let (session, hello) = (Rc::new(RefCell::new(session)), Arc::new(hello));
-        Ok(Self {
-            session,
-            hello,
-            read_path: None,
-            parent,
-            case: CaseState::default(),
-            crew: Crew::default(),
-            shift: None,
-        })
+        let (session, hello) = Session::start(launch, &parent, limit, None)?;
+        Ok(Self::on(Rc::new(RefCell::new(session)), Arc::new(hello), parent, Crew::default()))
+    }
+
+    fn on(session: Rc<RefCell<Session>>, hello: Arc<Hello>, parent: PathBuf, crew: Crew) -> Self {
+        Self { session, hello, read_path: None, parent, case: CaseState::default(), crew, shift: None }
     }
 
     /// Another handle on the same process and the same way to read.
     pub fn share(&self) -> Self {
-        let (session, hello, parent) = (self.session.clone(), self.hello.clone(), self.parent.clone());
-        Self {
-            session,
-            hello,
-            read_path: self.read_path,
-            parent,
-            case: CaseState::default(),
-            crew: self.crew.clone(),
-            shift: None,
-        }
+        let handle = Self::on(self.session.clone(), self.hello.clone(), self.parent.clone(), self.crew.clone());
+        Self { read_path: self.read_path, ..handle }
     }
 
     /// Its further ways to read, each named `NAME/PATH`.
@@ -272,6 +259,8 @@ impl Engine for Adapter {
     }
 
     fn racer(&mut self, turnstile: Turnstile) -> Result<Racer, EngineError> {
+        // An actor may work through the first process, which has to be running for that.
+        self.refresh()?;
         let (folder, table) = (self.place(None).0, self.latest());
         let endpoint = Endpoint::start(&folder, turnstile)
             .map_err(|error| environment(format!("no S3 endpoint on loopback: {error}")))?;
@@ -283,7 +272,7 @@ impl Engine for Adapter {
             session.overrides = endpoint.fields();
             let session = Rc::new(RefCell::new(session));
             let shift = Some(Shift { crew: crew.clone(), session: Some(session.clone()), table, _endpoint: endpoint });
-            Ok(Box::new(Self { session, hello, read_path: None, parent, case: CaseState::default(), crew, shift }))
+            Ok(Box::new(Self { shift, ..Self::on(session, hello, parent, crew) }))
         }))
     }
 

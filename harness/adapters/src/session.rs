@@ -31,16 +31,24 @@ pub(crate) struct Session {
     has_begun: bool,
     /// Fields that every request gets, in the place of its own.
     pub overrides: Json,
+    /// For an actor of a race, the scratch folder of the adapter's first process.
+    actor_of: Option<PathBuf>,
     /// Holds the adapter's program, its scratch folder and the files of rows. It must outlive the process.
     folder: TempDir,
 }
 
 impl Session {
-    pub fn start(launch: Launch, parent: &Path, limit: Duration) -> Result<(Self, Hello), EngineError> {
+    pub fn start(
+        launch: Launch,
+        parent: &Path,
+        limit: Duration,
+        actor_of: Option<PathBuf>,
+    ) -> Result<(Self, Hello), EngineError> {
         let folder = TempDir::with_prefix_in("adapter-", parent)
             .map_err(|error| environment(format!("no folder for an adapter in {}: {error}", parent.display())))?;
         let (limit, table, overrides) = (limit.saturating_mul(launch.slowness), PathBuf::new(), Json::Null);
-        let mut session = Self { process: None, launch, limit, next_id: 0, table, has_begun: false, overrides, folder };
+        let mut session =
+            Self { process: None, launch, limit, next_id: 0, table, has_begun: false, overrides, actor_of, folder };
         let (process, hello) = session.greet()?;
         session.process = Some(process);
         Ok((session, hello))
@@ -49,7 +57,8 @@ impl Session {
     /// Starts another process of the same program, whenever it is called.
     pub fn twin(&self, parent: &Path) -> impl FnOnce() -> Result<Self, EngineError> + Send + use<> {
         let (launch, parent, limit) = (self.launch.clone(), parent.to_owned(), self.limit / self.launch.slowness);
-        move || Ok(Self::start(launch, &parent, limit)?.0)
+        let scratch = self.file("scratch");
+        move || Ok(Self::start(launch, &parent, limit, Some(scratch))?.0)
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
@@ -110,7 +119,8 @@ impl Session {
         self.has_begun = false;
 
         let limit = START_TIME.saturating_mul(self.launch.slowness).max(self.limit);
-        let request = json!({"protocol": PROTOCOL, "scratch": scratch.to_string_lossy()});
+        let mut request = json!({"protocol": PROTOCOL, "scratch": scratch.to_string_lossy()});
+        self.actor_of.iter().for_each(|first| request["actor_of"] = first.to_string_lossy().into());
         let reply: Json = self.exchange(&mut process, "hello", request, limit).map_err(|error| match error.class {
             ErrorClass::Abort | ErrorClass::Hang => failed(&error),
             _ => failed(&format!("{error}\n{}", process.last_words()).trim_end()),

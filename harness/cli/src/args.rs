@@ -99,7 +99,7 @@ pub enum Command {
 pub struct RunArgs {
     #[command(flatten)]
     pub engine: EngineArgs,
-    /// The kind of cases: default, serial, schemas, history, writers, expressions, large, long or mixed
+    /// The kind of cases: default, serial, schemas, history, writers, expressions, large, long, mixed, races, faults or baseline
     #[arg(long, value_name = "P", default_value_t)]
     pub profile: Profile,
     /// The same seed gives the same cases [default: a fresh one]
@@ -117,6 +117,9 @@ pub struct RunArgs {
     /// Run only part I of N of the cases, counted from 1
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     pub shard: Shard,
+    /// Choose each case by what the earlier ones did. The seed then no longer fixes the cases
+    #[arg(long)]
+    pub explore: bool,
     #[command(flatten)]
     pub gate: GateArgs,
     /// Where report.json and the cases go

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
 use crate::facts::Facts;
+use crate::race::Timeline;
 
 /// How many words of an error message tell it from others.
 const ERROR_WORDS: usize = 16;
@@ -68,6 +69,9 @@ pub struct Failure {
     pub facts: Facts,
     /// Where a read that the checks made up has failed: the case, ending with that read as a step of its own.
     pub witness: Option<Case>,
+    /// Of the race that it ends. `detail` ends with the same as text.
+    #[serde(default)]
+    pub timeline: Option<Timeline>,
 }
 
 impl Failure {
@@ -89,6 +93,7 @@ impl Failure {
             step: 0,
             facts: Facts::default(),
             witness: None,
+            timeline: None,
         }
     }
 

@@ -10,12 +10,13 @@ use crate::failure::Signature;
 const STEP_NEEDS: &[&str] = &[
     "unfit-literal", "property:", "stale", "after:checkpoint", "after:vacuum", "after:restore", "after:convert",
     "after:advance-clock", "z-order", "evolve", "replace-schema", "transaction", "constrained", "wide", "large",
-    "by-time", "keep", "on-clone", "racer:", "at:",
+    "by-time", "keep", "on-clone", "racer:", "at:", "restore",
 ];
 #[rustfmt::skip]
 const COLUMN_NEEDS: &[&str] = &[
     "type:", "partition", "not-null", "name:", "holds:", "against:", "rule:", "clustering", "added", "renamed", "retyped",
 ];
+const OPERATORS: &[&str] = &["filter:", "set:"];
 /// Facts that the plainest case has too, or at which shrinking often stops by chance.
 const NOISE: [&str; 4] = ["int", "value", "zero", "negative"];
 
@@ -23,11 +24,35 @@ fn starting_with<'a>(words: &'a Words, prefixes: &'a [&str]) -> impl Iterator<It
     words.iter().filter(|word| prefixes.iter().any(|prefix| word.starts_with(prefix)))
 }
 
+fn needs_of_column(column: &Words) -> impl Iterator<Item = &String> {
+    starting_with(column, COLUMN_NEEDS)
+        .filter(|word| word.split_once(':').is_none_or(|(_, kind)| !NOISE.contains(&kind)))
+}
+
 /// What a shrunk case needs at its failing step, beyond a plain table of integers.
-pub(crate) fn needs(facts: &Facts) -> Words {
-    let of_columns = facts.columns.iter().flat_map(|column| starting_with(column, COLUMN_NEEDS));
-    let telling = of_columns.filter(|word| word.split_once(':').is_none_or(|(_, kind)| !NOISE.contains(&kind)));
-    starting_with(&facts.step, STEP_NEEDS).chain(telling).cloned().collect()
+fn needs(facts: &Facts) -> Words {
+    starting_with(&facts.step, STEP_NEEDS).chain(facts.columns.iter().flat_map(needs_of_column)).cloned().collect()
+}
+
+/// Whether a failure that is not yet shrunk has all that a `shrunk` one with its signature needs.
+pub(crate) fn has_all_needs(signature: &Signature, shrunk: &Facts, other: &Facts) -> bool {
+    if !signature.error.is_empty() {
+        // Shrinking it could only give the same fingerprint.
+        return fingerprint(signature, shrunk) == fingerprint(signature, other);
+    }
+    let has_column = |column: &Words| {
+        let wanted: Vec<&String> = needs_of_column(column).chain(column.get("filtered")).collect();
+        other.columns.iter().any(|own| wanted.iter().all(|word| own.contains(*word)))
+    };
+    // Wrong rows have many causes. One that needs little else would speak for them all.
+    let operators =
+        starting_with(&shrunk.step, OPERATORS).filter(|_| is_of_rows(signature) && needs(shrunk).is_empty());
+    starting_with(&shrunk.step, STEP_NEEDS).chain(operators).all(|word| other.step.contains(word))
+        && shrunk.columns.iter().all(has_column)
+}
+
+fn is_of_rows(signature: &Signature) -> bool {
+    signature.rule == "rows" || signature.check == "isolation"
 }
 
 pub(crate) fn fingerprint(signature: &Signature, facts: &Facts) -> String {
@@ -35,14 +60,17 @@ pub(crate) fn fingerprint(signature: &Signature, facts: &Facts) -> String {
     // One cause mostly breaks several operations, so the operation counts only where nothing tells more.
     let cause: Vec<&String> = if !signature.error.is_empty() {
         starting_with(&needs, &["stale", "at:"]).collect()
-    } else if signature.rule != "rows" && signature.check != "isolation" {
-        Vec::new()
+    } else if signature.check == "protocol" {
+        // Each type is spelled by code of its own.
+        starting_with(&needs, &["type:"]).collect()
+    } else if !is_of_rows(signature) {
+        vec![&signature.operation]
     } else if let Some(need) = needs.get("unfit-literal") {
         vec![need]
     } else if needs.iter().any(|need| need.starts_with("type:")) {
         needs.iter().collect()
     } else {
-        let operators = starting_with(&facts.step, &["filter:", "set:"]);
+        let operators = starting_with(&facts.step, OPERATORS);
         needs.iter().chain(operators).chain([&signature.operation]).collect()
     };
     let reader = signature.reader.as_ref().and_then(|reader| reader.split('@').next()).unwrap_or_default();

@@ -39,11 +39,11 @@ pub use engine::{Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, R
 pub use facts::Facts;
 pub use failure::{Blame, Failure, Severity, Signature};
 pub use finding::{Finding, Replays};
-pub use generate::{Generator, Profile};
+pub use generate::{Explorer, Generator, Profile};
 pub use guard::{time_in_engine, watch_panics};
 pub use known::{Known, KnownError, KnownFinding, compare_versions};
 pub use losses::Loss;
 pub use property::check_case;
-pub use race::{Injected, Racer, Turnstile, Verb};
+pub use race::{Injected, Racer, Timeline, TimelineCall, Turnstile, Verb};
 pub use runner::{Executor, Run, RunError, Runner};
 pub use tally::{Counts, Tally};

@@ -52,6 +52,7 @@ impl Capability {
         needs.extend(parts.definition.into_iter().flat_map(of_definition));
         needs.extend([
             (step.own_writer().is_some() && !history.is_on_clone(step) && history.race().is_none(), OldSnapshots),
+            (history.race().is_some(), Races),
             (parts.versions.iter().any(|version| version.is_time()), TimestampTravel),
             (
                 parts.assignments.iter().any(|list| repeated(list.iter().map(|each| &each.column)).is_some()),

@@ -1,6 +1,6 @@
 //! Runs a case on an engine and on the model, step by step, with the checks in between.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use deltacheck_model::{Action, FloatOrder, Operation, Scan, Step, Unjudged};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
 use crate::checks::{self, Audit, Files, Reader, Stop, Trial, Written};
-use crate::coverage::Pairs;
+use crate::coverage::{Pairs, log_shape};
 use crate::engine::{Engine, Source};
 use crate::facts::Facts;
 use crate::failure::{Blame, Failure};
@@ -35,13 +35,17 @@ pub struct Run {
     pub not_checked: BTreeMap<String, u64>,
     /// Each step that was skipped, counted from 0, and why.
     pub skipped: Vec<(usize, String)>,
+    /// How many of its steps were begun.
+    pub reached: usize,
+    /// A hash for each kind of commit that it left in the log.
+    pub log_shapes: BTreeSet<u64>,
 }
 
 impl Run {
     /// The run of a case whose engine took its process down at `step`.
     pub fn crashed(case: &Case, step: usize, failure: Failure, order: FloatOrder) -> Self {
         let facts = Facts::of(case, order).into_iter().flatten().nth(step).unwrap_or_default();
-        let mut run = Self { failures: vec![failure.at(case, step, facts)], ..Self::default() };
+        let mut run = Self { failures: vec![failure.at(case, step, facts)], reached: step + 1, ..Self::default() };
         case.steps.iter().take(step + 1).for_each(|step| run.tally.of(step.action.name()).ran += 1);
         run
     }
@@ -263,6 +267,7 @@ fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Optio
             }
         };
     let mut written = Written { step, operation, start, expectation, reply, after, own_read, report, turnover, listed };
+    trial.run.log_shapes.insert(log_shape(&written));
     checks::adopt_choices(trial, &mut written)?;
 
     checks::OF_THE_WRITE.iter().try_for_each(|check| check.check(trial, &written))?;

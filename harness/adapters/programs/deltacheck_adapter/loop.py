@@ -32,6 +32,10 @@ class Adapter:
     def refresh(self, request: Json) -> None:
         """Forgets what it has cached of the table's files. Writers keep their snapshots."""
 
+    def respond(self, request: Json) -> Json:
+        """The reply to any request, without its `id`."""
+        return _answer(self, request)
+
     def classify(self, error: BaseException) -> str:
         """The class of an error that the engine raised."""
         return "other"
@@ -50,7 +54,7 @@ def serve(make: Callable[[], Adapter]) -> None:
     adapter = make()
     for line in requests:
         request = json.loads(line)
-        replies.write(json.dumps({"id": request["id"], **_answer(adapter, request)}) + "\n")
+        replies.write(json.dumps({"id": request["id"], **adapter.respond(request)}) + "\n")
         replies.flush()
     sys.stderr.flush()
     # Some engines abort or hang while the interpreter shuts down.

@@ -57,12 +57,14 @@ class SessionAdapter(Adapter):
             reader = reader.option("timestampAsOf", timestamp(request["time"]))
         return reader.load(request["table"])
 
-    def scan(self, frame: Any, request: Json) -> None:
+    def scan(self, frame: Any, request: Json) -> Any:
+        """Answers a `read`, and gives the frame that it ran."""
         if request["filter"]:
             frame = frame.where(sql.condition(request["filter"]))
         if request["columns"]:
             frame = frame.selectExpr(*map(sql.name, request["columns"]))
         self.answer(request, frame)
+        return frame
 
     def answer(self, request: Json, frame: Any) -> None:
         write_rows(request, frame.toArrow())

@@ -36,8 +36,9 @@ _SETTINGS = {
     # Hadoop's own checksum files would go stale when a table is aged, or written by another engine.
     "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
     "spark.hadoop.fs.AbstractFileSystem.file.impl": "org.apache.hadoop.fs.local.RawLocalFs",
-    # One task at a time.
-    "spark.master": "local[1]",
+    # The tasks of an actor that waits at the gate must leave room for those of the others.
+    "spark.master": "local[64]",
+    "spark.default.parallelism": "1",
     "spark.sql.shuffle.partitions": "1",
     "spark.databricks.delta.snapshotPartitions": "1",
     "spark.sql.sources.parallelPartitionDiscovery.parallelism": "1",
@@ -66,13 +67,13 @@ _SETTINGS = {
 }
 
 
-def start(scratch: str) -> Any:
+def start(scratch: str, classpath: str, more_settings: dict[str, str]) -> Any:
     # After Spark's own jars, which Delta's older copies of them must not hide.
-    os.environ["SPARK_DIST_CLASSPATH"] = os.environ.get("DELTACHECK_CLASSPATH", "")
+    os.environ["SPARK_DIST_CLASSPATH"] = classpath
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     os.environ["SPARK_LOCAL_DIRS"] = scratch
     os.environ["SPARK_CONF_DIR"] = _write_conf(Path(scratch, "conf"))
-    settings = {**_SETTINGS, "spark.driver.extraJavaOptions": " ".join(_JVM_FLAGS)}
+    settings = {**_SETTINGS, **more_settings, "spark.driver.extraJavaOptions": " ".join(_JVM_FLAGS)}
     spark = SparkSession.builder.config(map=settings).getOrCreate()
     # Each refused statement would log its stack. The reply carries the error.
     spark.sparkContext.setLogLevel("OFF")

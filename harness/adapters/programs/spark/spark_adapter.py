@@ -1,12 +1,14 @@
 """Delta Spark."""
 
 import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import actors
 import pyarrow as pa
 import session
 from delta import DeltaTable
@@ -31,11 +33,34 @@ CAPABILITIES = [
 
 
 class Spark(SessionAdapter):
+    # In the process of an actor, the scratch folder of the first.
+    actor_of: str | None = None
+
+    def respond(self, request: Json) -> Json:
+        if self.actor_of is None:
+            return super().respond(request)
+        return actors.pass_on(self.actor_of, request) if "s3_endpoint" in request else {"ok": {}}
+
     def hello(self, request: Json) -> Json:
-        self.spark = session.start(request["scratch"])
-        self.logs = self.spark._jvm.org.apache.spark.sql.delta.DeltaLog
+        self.actor_of = request.get("actor_of")
+        if self.actor_of is not None:
+            return {"name": "spark", "version": "actor", "capabilities": []}
+        scratch, jars = request["scratch"], os.environ.get("DELTACHECK_CLASSPATH", "")
+        store = actors.compile_store(scratch, jars)
+        self._use(session.start(scratch, os.pathsep.join(filter(None, [jars, store])), actors.SETTINGS))
+        actors.host(scratch, self._new_actor)
         version = self.spark._jvm.io.delta.package.VERSION()
-        return {"name": "spark", "version": version, "capabilities": CAPABILITIES, "costly_reads": True}
+        capabilities = [*CAPABILITIES, "races"] if store else CAPABILITIES
+        return {"name": "spark", "version": version, "capabilities": capabilities, "costly_reads": True}
+
+    def _use(self, spark: Any) -> None:
+        self.spark = spark
+        self.logs = spark._jvm.org.apache.spark.sql.delta.DeltaLog
+
+    def _new_actor(self) -> Callable[[Json], Json]:
+        actor = Spark()
+        actor._use(self.spark.newSession())
+        return actor.respond
 
     def begin(self, request: Json) -> None:
         self.logs.clearCache()
@@ -45,9 +70,7 @@ class Spark(SessionAdapter):
 
     def read(self, request: Json) -> Json:
         frame = self.load(request)
-        self.scan(frame, request)
-        # No public call tells which version a read used.
-        snapshot = frame._jdf.queryExecution().analyzed().collectLeaves().head().relation().location().getSnapshot()
+        snapshot = _scanned(self.scan(frame, request)._jdf.queryExecution())
         metadata = _metadata(snapshot)
         return {
             "version": snapshot.version(),
@@ -187,6 +210,15 @@ def _write_batches(request: Json, batches: list[Any]) -> None:
         write_rows(request, pa.Table.from_batches(batches))
     else:
         Path(request["into"]).write_bytes(b"")
+
+
+def _scanned(execution: Any) -> Any:
+    """The snapshot of a read that has run. No public call tells it, and the table may have moved on since."""
+    leaf = execution.optimizedPlan().collectLeaves().head()
+    if leaf.nodeName() == "LogicalRelation" and "preparedScan" in dir(leaf.relation().location()):
+        return leaf.relation().location().preparedScan().scannedSnapshot()
+    # A read that needs no file keeps the snapshot that it was analysed on.
+    return execution.analyzed().collectLeaves().head().relation().location().snapshotAtAnalysis()
 
 
 def _metadata(snapshot: Any) -> Any:

@@ -29,7 +29,11 @@ pub(crate) fn decode(bytes: Vec<u8>, table: &Schema, losses: &BTreeSet<Loss>) ->
     // The libraries panic on some damaged files.
     let (schema, batches) = panic::catch_unwind(AssertUnwindSafe(|| batches(bytes)))
         .unwrap_or_else(|_| Err(ArrowError::ParseError("the decoder gave up on it".to_owned())))
-        .map_err(|error| Unfit::File(format!("it is neither Arrow IPC nor Parquet: {error}")))?;
+        .map_err(|error| match error.to_string() {
+            // Arrow's writers do not look, so this is how a NULL in a NOT NULL column arrives.
+            cause if cause.contains("non-nullable") => Unfit::Value(format!("the result breaks its schema: {cause}")),
+            cause => Unfit::File(format!("it is neither Arrow IPC nor Parquet: {cause}")),
+        })?;
     let names: Vec<String> = schema.fields().iter().map(|field| field.name().clone()).collect();
     let mut rows = Vec::new();
     for batch in batches {

@@ -14,6 +14,7 @@ pub struct Sighting {
     pub finding: Finding,
     pub case_index: u64,
     pub seconds: f64,
+    pub shrink_seconds: Option<f64>,
 }
 
 /// All sightings of one fingerprint.
@@ -43,7 +44,7 @@ pub struct Ledger {
     /// Those of `conform`.
     pub tests: Vec<TestRecord>,
     /// Each different way in which a new finding has shown.
-    shapes: Vec<Finding>,
+    pub shapes: Vec<Finding>,
 }
 
 impl Ledger {
@@ -84,7 +85,7 @@ impl Ledger {
     }
 
     pub fn sighting(&self, finding: Finding, case_index: u64) -> Sighting {
-        Sighting { finding, case_index, seconds: self.seconds() }
+        Sighting { finding, case_index, seconds: self.seconds(), shrink_seconds: None }
     }
 
     pub fn add(&mut self, sighting: Sighting) {

@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use deltacheck_core::{Case, Executor, Finding, Generator, Known, Run};
+use deltacheck_core::{Case, Executor, Explorer, Finding, Generator, Known, Profile, Run};
 
 pub use agenda::{Agenda, Budget};
 pub use ledger::{Ledger, Listed, Sighting};
@@ -28,7 +28,10 @@ pub struct Campaign<'a> {
     pub engines: &'a Engines,
     pub known: &'a Known,
     pub generator: Generator,
+    pub profile: Profile,
     pub seed: u64,
+    /// Each worker chooses its cases by what it has seen.
+    pub explores: bool,
     /// Lets a campaign that is repeated run only the cases that have changed.
     pub passed: Option<&'a Passed>,
     pub state: Mutex<(Agenda, Ledger)>,
@@ -67,18 +70,26 @@ impl Campaign<'_> {
 
     fn work(&self) -> Result<()> {
         let mut subject = self.engines.start(self.known)?;
+        let mut explorer = self.explores.then(|| Explorer::new(self.generator.clone(), self.seed));
+        let mut heeded = 0;
         loop {
             let task = {
                 let (agenda, ledger) = &mut *self.lock();
+                if let Some(explorer) = &mut explorer {
+                    ledger.shapes[heeded..].iter().for_each(|finding| explorer.step_around(finding));
+                    heeded = ledger.shapes.len();
+                }
                 agenda.next(|sighting| ledger.count_if_accounted_for(sighting))
             };
             match task {
-                Task::Run(index) => self.run_case(&mut subject, index)?,
+                Task::Run(index) => self.run_case(&mut subject, index, explorer.as_mut())?,
                 Task::Shrink(sighting) => {
+                    let start = Instant::now();
                     let finding = shrink(sighting.finding.clone(), &mut subject, self.known)?;
+                    let shrink_seconds = Some(start.elapsed().as_secs_f64());
                     let (agenda, ledger) = &mut *self.lock();
                     agenda.shrunk(&sighting);
-                    ledger.add(Sighting { finding, ..*sighting });
+                    ledger.add(Sighting { finding, shrink_seconds, ..*sighting });
                 }
                 Task::Wait => thread::sleep(IDLE),
                 Task::End => return Ok(()),
@@ -91,16 +102,17 @@ impl Campaign<'_> {
         if let Some(run) = passed().and_then(|passed| passed.get(&case.to_string()).cloned()) {
             return Ok(run);
         }
-        let run = subject.worker.execute(case, true)?;
+        let run = subject.worker.execute(case, self.profile.has_probes())?;
         if let Some(mut passed) = passed().filter(|_| run.failures.is_empty()) {
             passed.insert(case.to_string(), run.clone());
         }
         Ok(run)
     }
 
-    fn run_case(&self, subject: &mut Subject, index: u64) -> Result<()> {
-        let case = self.generator.case(self.seed, index);
+    fn run_case(&self, subject: &mut Subject, index: u64, mut explorer: Option<&mut Explorer>) -> Result<()> {
+        let case = explorer.as_mut().map_or_else(|| self.generator.case(self.seed, index), |it| it.case(index));
         let mut run = if case.steps.is_empty() { Run::default() } else { self.execute(subject, &case)? };
+        explorer.into_iter().for_each(|explorer| explorer.learn(&run));
         let also_on_baseline = subject.compare(&case, &mut run)?;
         let findings = run.findings(&case, self.known);
         let (agenda, ledger) = &mut *self.lock();

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use deltacheck_core::{Case, Executor, Failure, Finding, Known, Run, RunError, Severity};
+use deltacheck_core::{Case, Executor, Failure, Finding, Generator, Known, Profile, Run, RunError, Severity};
 
 use crate::args::EngineArgs;
+use crate::engines::Lineup;
 use crate::exit;
 use crate::worker::{Launcher, Worker};
 
@@ -13,12 +14,33 @@ pub struct Engines {
     pub tested: Launcher,
     baseline: Option<Launcher>,
     shrink_time: Duration,
+    /// Nobody asked for the co-writer. It is there to begin some of the tables.
+    is_co_writer_idle: bool,
 }
 
 impl Engines {
     pub fn new(args: &EngineArgs, baseline: Option<&str>) -> exit::Result<Self> {
         let baseline = baseline.map(|engine| Launcher::new(&EngineArgs { engine: engine.to_owned(), ..args.clone() }));
-        Ok(Self { tested: Launcher::new(args)?, baseline: baseline.transpose()?, shrink_time: args.shrink_time })
+        Ok(Self {
+            tested: Launcher::new(args)?,
+            baseline: baseline.transpose()?,
+            shrink_time: args.shrink_time,
+            is_co_writer_idle: false,
+        })
+    }
+
+    /// With the reference writer beside them, where the profile has tables that another writer began. An adapter's
+    /// are in folders anyway, so it gets some by default.
+    pub fn of_campaign(args: &EngineArgs, profile: Profile, baseline: Option<&str>) -> exit::Result<Self> {
+        let mixes =
+            profile == Profile::Mixed || (profile == Profile::Default && Lineup::of(args)?.writer.launch.is_some());
+        Ok(Self { is_co_writer_idle: args.co_writer.is_none(), ..Self::new(&args.with_co_writer(mixes), baseline)? })
+    }
+
+    pub fn generator(&self, subject: &Subject, profile: Profile, known: &Known) -> Generator {
+        let Worker { info, readers, .. } = &subject.worker;
+        let generator = Generator::new(info.clone(), profile, known.clone()).with_readers(readers);
+        if self.is_co_writer_idle { generator.with_idle_co_writer() } else { generator }
     }
 
     pub fn start(&self, known: &Known) -> exit::Result<Subject> {
@@ -62,10 +84,8 @@ pub fn passes(run: &Run, failure: &Failure) -> bool {
         // Each rule of the protocol is judged apart from the others.
         old.rule == new.rule || (old.severity == Severity::Violation && old.check != "protocol")
     };
-    // The beginning of a race is a step, and is not counted as one.
-    let races = run.tally.0.get("race").map_or(0, |counts| counts.ran);
     run.skipped.is_empty()
-        && run.tally.total().ran + races > failure.step as u64
+        && run.reached > failure.step
         && !run.failures.iter().filter(|old| old.step == failure.step).any(spoils)
 }
 

@@ -37,7 +37,7 @@ pub fn accept(args: &AcceptArgs) -> Result<Status> {
     let mut acceptance = Acceptance {
         args,
         gate: GateArgs { known: Some(args.known.clone()), ..GateArgs::default() },
-        engines: Engines::new(&args.engine.with_co_writer(args.profile == Profile::Mixed), None)?,
+        engines: Engines::of_campaign(&args.engine, args.profile, None)?,
         editor: Editor::open(&args.known)?,
         passed: Passed::default(),
         added: Vec::new(),
@@ -93,15 +93,16 @@ impl Acceptance<'_> {
             }
         }
         run::suits(args.profile, &engine)?;
-        let generator =
-            Generator::new(engine.clone(), args.profile, known.clone()).with_readers(&subject.worker.readers);
+        let generator = self.engines.generator(&subject, args.profile, &known);
         drop(subject);
 
         let campaign = Campaign {
             engines: &self.engines,
             known: &known,
             generator,
+            profile: args.profile,
             seed: args.seed,
+            explores: false,
             passed: Some(&self.passed),
             state: Mutex::new((Agenda::new(budget, whole), ledger)),
         };

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, PoisonError};
 
-use deltacheck_core::{Capability, EngineInfo, Executor, Generator, Known, Profile};
+use deltacheck_core::{Capability, EngineInfo, Executor, Known, Profile};
 
 use super::gate;
 use crate::args::RunArgs;
@@ -15,8 +15,7 @@ use crate::output::{Progress, Report, print_results};
 use crate::{inputs, interrupt};
 
 pub fn run(args: &RunArgs) -> Result<Status> {
-    let engine_args = args.engine.with_co_writer(args.profile == Profile::Mixed);
-    let engines = Engines::new(&engine_args, args.gate.baseline.as_deref())?;
+    let engines = Engines::of_campaign(&args.engine, args.profile, args.gate.baseline.as_deref())?;
     let mut known = inputs::known(&args.gate, &engines.tested.engine, &args.engine.store)?;
     // Small enough to pass through any reader of JSON, and to type.
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
@@ -26,18 +25,20 @@ pub fn run(args: &RunArgs) -> Result<Status> {
 
     let mut ledger = Ledger::new();
     let mut subject = engines.start(&known)?;
-    let (engine, readers) = (subject.worker.info.clone(), subject.worker.readers.clone());
+    let engine = subject.worker.info.clone();
     suits(args.profile, &engine)?;
-    let report = Report::new(&subject, Some(&args.out), &engine_args, &args.gate);
+    let report = Report::new(&subject, Some(&args.out), &args.engine, &args.gate);
     let report = report.of_campaign(seed, args.profile, args.shard);
     report.write(&ledger)?;
     let mut progress = Progress::start(&engine, seed, budget, args.shard, jobs);
     replay_known(&mut subject, &mut known, &mut ledger, &HashSet::new())?;
+    let generator = engines.generator(&subject, args.profile, &known);
     drop(subject);
 
-    let generator = Generator::new(engine, args.profile, known.clone()).with_readers(&readers);
+    let (profile, explores) = (args.profile, args.explore);
     let state = Mutex::new((Agenda::new(budget, args.shard), ledger));
-    let campaign = Campaign { engines: &engines, known: &known, generator, seed, passed: None, state };
+    let campaign =
+        Campaign { engines: &engines, known: &known, generator, profile, seed, explores, passed: None, state };
     let outcome = campaign.run(jobs, |ledger| if progress.update(ledger) { report.write(ledger) } else { Ok(()) });
     progress.finish();
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use deltacheck_core::{Blame, Counts, Facts, Pairs, Replays, Severity};
+use deltacheck_core::{Blame, Counts, Facts, Pairs, Replays, Severity, Timeline};
 use serde::{Deserialize, Serialize};
 
 use super::TestRecord;
@@ -103,6 +103,10 @@ pub struct Particulars {
     pub detail: String,
     pub replay: Option<String>,
     pub facts: Facts,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<Timeline>,
+    /// `None` where it was not shrunk.
+    pub shrink_seconds: Option<f64>,
 }
 
 impl Record {

@@ -124,6 +124,8 @@ impl Report {
                 detail: finding.failure.detail.clone(),
                 replay: self.replay_command(finding),
                 facts: finding.failure.facts.clone(),
+                timeline: finding.failure.timeline.clone(),
+                shrink_seconds: listed.first.shrink_seconds.map(rounded),
             },
         }
     }

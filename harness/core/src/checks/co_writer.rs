@@ -7,16 +7,26 @@ use crate::engine::{Engine, EngineError, Metrics};
 use crate::failure::Blame;
 
 impl Trial<'_> {
-    /// Has the step's own engine do a write.
-    pub fn write(&mut self, step: &Step, request: &Request) -> Result<Result<Metrics, EngineError>, Stop> {
-        let Some(mut co_writer) = self.co_writer.take_if(|_| step.is_by_co_writer()) else {
-            return self.call(|engine| engine.write(step.writer.as_deref(), request));
-        };
-        let write = |engine: &mut dyn Engine| engine.refresh().and_then(|()| engine.write(None, request));
+    /// Calls the step's own engine.
+    pub fn call_for<T>(
+        &mut self,
+        step: &Step,
+        call: impl FnOnce(&mut dyn Engine) -> Result<T, EngineError>,
+    ) -> Result<Result<T, EngineError>, Stop> {
+        let Some(mut co_writer) = self.co_writer.take_if(|_| step.is_by_co_writer()) else { return self.call(call) };
         self.change_places(&mut co_writer);
-        let reply = self.call(write);
+        let reply = self.call(call);
         self.change_places(&mut co_writer);
         self.co_writer = Some(co_writer);
+        reply
+    }
+
+    /// Has the step's own engine do a write.
+    pub fn write(&mut self, step: &Step, request: &Request) -> Result<Result<Metrics, EngineError>, Stop> {
+        if !step.is_by_co_writer() {
+            return self.call(|engine| engine.write(step.writer.as_deref(), request));
+        }
+        let reply = self.call_for(step, |engine| engine.refresh().and_then(|()| engine.write(None, request)));
         let reply = reply.map_err(|stop| match stop {
             Stop::Failed(failure) => failure.blame(Blame::Writer).into(),
             other => other,

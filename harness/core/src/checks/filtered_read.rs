@@ -1,11 +1,14 @@
-//! A filter aimed at a value in the table finds the right rows, however the engine skips files.
+//! A filter aimed at values in the table finds the right rows, however the engine skips files.
 
-use deltacheck_model::{BinaryOp, Expr, Query};
+use deltacheck_model::{Action, BinaryOp, Expr, Query, Value};
 use sha2::{Digest, Sha256};
 
 use super::{Check, Stop, Trial, Written};
 use crate::facts::strains_statistics;
 use crate::generate::{Operand, operands};
+
+/// More than have statistics, and few enough for any engine's parser.
+const MOST_TERMS: usize = 48;
 
 pub(super) struct FilteredRead;
 
@@ -17,24 +20,52 @@ impl Check for FilteredRead {
         }
         // The choice depends on the case alone, so that a replay makes the same read.
         let dice = Sha256::digest(format!("{} {}", trial.index, written.operation));
-        let roll =
-            |die: usize, sides: usize| usize::from(u16::from_le_bytes([dice[2 * die], dice[2 * die + 1]])) % sides;
-        let mut all = operands(None, &table.definition.schema.fields, &table.rows);
-        // Bounds go wrong where they cannot hold a value as it is, so such values get half of the reads.
-        let strains =
-            |operand: &Operand| operand.data_type.is_primitive() && operand.values.iter().any(strains_statistics);
-        if roll(3, 2) == 0 && all.iter().any(strains) {
-            all.retain(strains);
-            all.iter_mut().for_each(|operand| operand.values.retain(strains_statistics));
-        }
-        let Operand { expr: column, data_type, mut values } = all.swap_remove(roll(0, all.len()));
-        values.sort();
-        let value = values.swap_remove(roll(1, values.len()));
-        let predicate = if value.is_null() || !data_type.is_primitive() {
-            Expr::IsNull { operand: Box::new(column), negated: roll(2, 2) == 1 }
-        } else {
-            Expr::binary(column, BinaryOp::COMPARISONS[roll(2, BinaryOp::COMPARISONS.len())], Expr::Literal(value))
+        let roll = |die: usize, sides: usize| {
+            usize::from(u16::from_le_bytes([dice[2 * die % dice.len()], dice[(2 * die + 1) % dice.len()]])) % sides
         };
-        trial.probe(Query { predicate: Some(predicate), ..Query::default() }, None)
+        let all = operands(None, &table.definition.schema.fields, &table.rows);
+        let query = |predicate| Query { predicate: Some(predicate), ..Query::default() };
+        // One read then tries the bounds of every column. The more there are, the less a read of one would find.
+        let of_row = (roll(4, all.len() + 2) > 2).then(|| of_a_row(&all, &roll)).flatten().map(query);
+        let of_row = of_row.filter(|query| !trial.avoids(&Action::Select(query.clone()).into()));
+        trial.probe(of_row.unwrap_or_else(|| query(of_a_value(all, &roll))), None)
     }
+}
+
+fn is_null(column: Expr, negated: bool) -> Expr {
+    Expr::IsNull { operand: Box::new(column), negated }
+}
+
+fn of_a_value(mut all: Vec<Operand>, roll: &impl Fn(usize, usize) -> usize) -> Expr {
+    // Bounds go wrong where they cannot hold a value as it is, so such values get half of the reads.
+    let strains = |operand: &Operand| operand.data_type.is_primitive() && operand.values.iter().any(strains_statistics);
+    if roll(3, 2) == 0 && all.iter().any(strains) {
+        all.retain(strains);
+        all.iter_mut().for_each(|operand| operand.values.retain(strains_statistics));
+    }
+    let Operand { expr: column, data_type, mut values } = all.swap_remove(roll(0, all.len()));
+    values.sort();
+    let value = values.swap_remove(roll(1, values.len()));
+    if value.is_null() || !data_type.is_primitive() {
+        return is_null(column, roll(2, 2) == 1);
+    }
+    Expr::binary(column, BinaryOp::COMPARISONS[roll(2, BinaryOp::COMPARISONS.len())], Expr::Literal(value))
+}
+
+/// A term for each column, all of which one row meets.
+fn of_a_row(all: &[Operand], roll: &impl Fn(usize, usize) -> usize) -> Option<Expr> {
+    let leaves: Vec<&Operand> = all.iter().filter(|each| each.data_type.is_primitive()).take(MOST_TERMS).collect();
+    let row = |place: usize| leaves.iter().map(|leaf| &leaf.values[place]).collect::<Vec<&Value>>();
+    // Sorted, since an engine gives its rows in any order.
+    let mut rows: Vec<_> = (0..leaves.first()?.values.len()).map(row).collect();
+    rows.sort();
+    let term = |(place, (leaf, value)): (usize, (&&Operand, &Value))| {
+        let op = [BinaryOp::Equal, BinaryOp::GreaterOrEqual, BinaryOp::LessOrEqual][roll(5 + place, 3)];
+        match value {
+            Value::Null => is_null(leaf.expr.clone(), false),
+            value => Expr::binary(leaf.expr.clone(), op, Expr::Literal(value.clone())),
+        }
+    };
+    let terms = leaves.iter().zip(rows.swap_remove(roll(1, rows.len()))).enumerate().map(term);
+    terms.reduce(|left, right| Expr::binary(left, BinaryOp::And, right))
 }

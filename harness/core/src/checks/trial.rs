@@ -150,7 +150,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn begin_step(&mut self, index: usize) {
-        self.index = index;
+        (self.index, self.run.reached) = (index, index + 1);
         self.annals.begin(&self.case.steps[index], &self.history);
     }
 
@@ -293,6 +293,14 @@ impl<'a> Trial<'a> {
         Sha256::digest(format!("{} {}", self.index, self.case.steps[self.index]))[0].is_multiple_of(4)
     }
 
+    /// Whether a read that the case does not hold would set off a known finding.
+    pub fn avoids(&mut self, read: &Step) -> bool {
+        let known = self.probing.filter(|known| known.avoids_any());
+        known.is_some_and(|known| {
+            known.avoids_for(self.reader.as_deref(), &self.annals.facts_of_next(read, &self.history))
+        })
+    }
+
     /// Makes a read that the case does not hold, of the model's `version` or else of the latest.
     pub fn probe(&mut self, query: Query, version: Option<usize>) -> Result<(), Stop> {
         self.probe_with(version, |version| Action::Select(Query { version, ..query }))
@@ -304,8 +312,8 @@ impl<'a> Trial<'a> {
         version: Option<usize>,
         action: impl FnOnce(Option<VersionRef>) -> Action,
     ) -> Result<(), Stop> {
-        let Some(known) = self.probing.filter(|_| self.history.latest().is_some()) else { return Ok(()) };
-        if self.info.costly_reads && !self.has_its_turn() {
+        if self.probing.is_none() || self.history.latest().is_none() || (self.info.costly_reads && !self.has_its_turn())
+        {
             return Ok(());
         }
         let label = version.map(|version| {
@@ -317,19 +325,14 @@ impl<'a> Trial<'a> {
         if !Capability::needed_by(&step, &self.history).into_iter().all(|need| self.declares(need)) {
             return Ok(());
         }
-        let facts = |trial: &mut Self| trial.annals.facts_of_next(&step, &trial.history);
-        let is_avoided = known
-            .avoids_any()
-            .then(|| facts(self))
-            .is_some_and(|facts| known.avoids_for(self.reader.as_deref(), &facts));
-        let failure = match (!is_avoided).then(|| self.judge(&step)) {
+        let failure = match (!self.avoids(&step)).then(|| self.judge(&step)) {
             Some(Ok(verdict)) => verdict.failure,
             Some(Err(Stop::Failed(failure))) => Some(*failure),
             None | Some(Err(Stop::Unjudged(_) | Stop::Skipped(_))) => None,
             Some(Err(environment)) => return Err(environment),
         };
         if let Some(failure) = failure {
-            let facts = facts(self);
+            let facts = self.annals.facts_of_next(&step, &self.history);
             let mut witness = Case { steps: [&self.case.steps[..=self.index], &[step]].concat() };
             label.into_iter().for_each(|(step, label)| witness.steps[step].label = Some(label));
             let failure = Failure { witness: Some(witness), ..failure };

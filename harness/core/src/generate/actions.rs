@@ -15,12 +15,12 @@ impl Scene<'_, '_, '_> {
         let operands = self.operands(None);
         Some(Action::Write(match kind {
             Kind::Append | Kind::Overwrite | Kind::ReplaceWhere | Kind::Merge => self.write(kind),
-            Kind::Delete => Operation::Delete { predicate: self.filter(92, &operands) },
+            Kind::Delete => Operation::Delete { predicate: self.filter_of_write(92, &operands) },
             Kind::Update => {
                 let count = self.dice.weighted(&[(3, 1), (1, 2)]);
                 Operation::Update {
                     assignments: self.assignments(count, &operands),
-                    predicate: self.filter(80, &operands),
+                    predicate: self.filter_of_write(80, &operands),
                 }
             }
             Kind::Optimize => self.optimize(&operands),
@@ -46,6 +46,15 @@ impl Scene<'_, '_, '_> {
 
     pub fn filter(&mut self, percent: u8, operands: &[Operand]) -> Option<Expr> {
         self.dice.percent(percent).then(|| self.predicate(operands))
+    }
+
+    /// Often on partition columns alone, for which engines have a way of their own that reads no rows.
+    fn filter_of_write(&mut self, percent: u8, operands: &[Operand]) -> Option<Expr> {
+        let definition = &self.table.definition;
+        let is_key = |operand: &&Operand| operand.expr.columns().all(|it| definition.is_partitioned_by(&it.name));
+        let keys: Vec<Operand> = operands.iter().filter(is_key).cloned().collect();
+        let is_by_keys = !keys.is_empty() && self.dice.percent(25);
+        self.filter(percent, if is_by_keys { &keys } else { operands })
     }
 
     /// Sets `count` different columns from `operands`.

@@ -5,6 +5,7 @@ mod alter;
 mod definition;
 mod dice;
 mod evolve;
+mod explore;
 mod exprs;
 mod merge;
 mod plot;
@@ -34,6 +35,7 @@ use crate::case::Case;
 use crate::engine::EngineInfo;
 use crate::known::Known;
 use dice::Dice;
+pub use explore::Explorer;
 pub(crate) use scene::{Operand, operands};
 use script::Script;
 use swarm::Swarm;
@@ -45,7 +47,7 @@ const BYTES_A_LONG_CASE: usize = 512 << 10;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Profile {
-    /// Draws from the next seven.
+    /// Draws from each of the others that the engine can run, but for the last.
     #[default]
     Default,
     /// One writer at a time.
@@ -68,10 +70,12 @@ pub enum Profile {
     Races,
     /// Storage calls that go wrong, and actors that die.
     Faults,
+    /// One plain table, plain steps, and no read but a whole one after each. It is for comparing speeds.
+    Baseline,
 }
 
 impl Profile {
-    const NAMES: [(&str, Self); 11] = [
+    const NAMES: [(&str, Self); 12] = [
         ("default", Self::Default),
         ("serial", Self::Serial),
         ("writers", Self::Writers),
@@ -83,11 +87,17 @@ impl Profile {
         ("mixed", Self::Mixed),
         ("races", Self::Races),
         ("faults", Self::Faults),
+        ("baseline", Self::Baseline),
     ];
 
     /// Whether it takes an engine with [`Capability::Races`](crate::Capability::Races).
     pub fn has_races(self) -> bool {
         matches!(self, Self::Races | Self::Faults)
+    }
+
+    /// Whether the checks make up reads of their own.
+    pub fn has_probes(self) -> bool {
+        self != Self::Baseline
     }
 }
 
@@ -116,11 +126,18 @@ pub struct Generator {
     known: Known,
     /// Table features on which a reader may fail.
     refused: BTreeSet<String>,
+    /// The co-writer takes its turn at the writes of any case.
+    shares_writes: bool,
 }
 
 impl Generator {
     pub fn new(engine: EngineInfo, profile: Profile, known: Known) -> Self {
-        Self { engine, profile, known, refused: BTreeSet::new() }
+        Self { engine, profile, known, refused: BTreeSet::new(), shares_writes: true }
+    }
+
+    /// Leaves the co-writer nothing but to begin the tables of [`Profile::Mixed`].
+    pub fn with_idle_co_writer(self) -> Self {
+        Self { shares_writes: false, ..self }
     }
 
     /// Seldom draws the table features that these readers may refuse, since a refusal tests little.

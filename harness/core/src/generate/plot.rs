@@ -15,7 +15,10 @@ pub(super) fn plot(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Vec<Option<Kind>> 
     }
     let write = dice.pick(&[Kind::Append, Kind::Update, Kind::Merge, Kind::Overwrite]);
     let streams = swarm.kinds.iter().any(|(weight, kind)| *kind == Kind::Stream && *weight > 0);
-    let episodes: [(bool, &[Kind]); 3] = [
+    let taking = dice.pick(&[Kind::Delete, Kind::Delete, Kind::Restore, Kind::Restore, Kind::Optimize, write]);
+    let episodes: [(bool, &[Kind]); 4] = [
+        // The files of another writer matter to the first step that takes them away.
+        (swarm.profile == Profile::Mixed, &[taking]),
         (swarm.upgrades, &[Kind::Upgrade]),
         (swarm.allows(Capability::CheckConstraints) && dice.percent(35), &[Kind::Constrain, write]),
         (streams && dice.percent(4), &[Kind::Stream, Kind::Append, Kind::Stream]),

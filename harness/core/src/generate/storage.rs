@@ -26,6 +26,13 @@ pub(super) fn choose(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut De
 /// properties, by which that engine's capabilities are judged.
 pub(super) fn choose_for_another(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
     choose(dice, swarm, definition);
+    // A writer has most to do with the other's data files, which it must name, count and replace.
+    let of_files = ["deltacheck.files", "deltacheck.statistics", "deltacheck.columns"];
+    for each in Choices::ALL.iter().filter(|(key, _)| of_files.contains(key)) {
+        if dice.percent(30) {
+            definition.properties.extend(choice(dice, *each));
+        }
+    }
     let properties = &mut definition.properties;
     properties.retain(|key, value| key != "deltacheck.features" || value == "listed");
     if properties.get("deltacheck.checkpoint").is_some_and(|kind| kind.starts_with("v2")) {

@@ -104,7 +104,9 @@ const REFUSABLE: u8 = 12;
 
 /// Each `u8` is a chance in percent.
 pub(super) struct Swarm {
-    /// One of those that [`Profile::Default`] draws from.
+    /// The generator's, or the one that [`Profile::Default`] has drawn of those that take more than one engine or actor.
+    pub profile: Profile,
+    /// What its steps are about.
     pub theme: Profile,
     pub kinds: Vec<(u16, Kind)>,
     declared: BTreeSet<Capability>,
@@ -132,7 +134,7 @@ pub(super) struct Swarm {
 
 impl Swarm {
     pub fn new(dice: &mut Dice<'_, '_>, generator: &Generator) -> Self {
-        let (profile, declared) = (generator.profile, &generator.engine.capabilities);
+        let (profile, declared) = (profile(dice, generator), &generator.engine.capabilities);
         let theme = match profile {
             Profile::Default => dice.weighted(&[
                 (400, Profile::Serial),
@@ -174,6 +176,7 @@ impl Swarm {
             _ => dice.weighted(&[(65, (1, 4)), (30, (4, 9)), (5, (10, 30))]),
         };
         let swarm = Self {
+            profile,
             theme,
             kinds: kinds(dice, theme, declared),
             declared: declared.clone(),
@@ -218,6 +221,19 @@ impl Swarm {
     pub fn shuns(&self, feature: &str) -> bool {
         self.shunned.contains(feature)
     }
+}
+
+fn profile(dice: &mut Dice<'_, '_>, generator: &Generator) -> Profile {
+    if generator.profile != Profile::Default {
+        return generator.profile;
+    }
+    let engine = &generator.engine;
+    let mixes = engine.co_writer.is_some() && engine.capabilities.contains(&ForeignFiles);
+    let races = engine.capabilities.contains(&Races);
+    let shares = [(mixes, 10, Profile::Mixed), (races, 2, Profile::Races), (races, 1, Profile::Faults)];
+    let shares = shares.map(|(is_possible, share, profile)| (if is_possible { share } else { 0 }, profile));
+    let rest = 100 - shares.iter().map(|(share, _)| share).sum::<u16>();
+    dice.weighted(&[&[(rest, Profile::Default)], &shares[..]].concat())
 }
 
 fn kinds(dice: &mut Dice<'_, '_>, theme: Profile, declared: &BTreeSet<Capability>) -> Vec<(u16, Kind)> {

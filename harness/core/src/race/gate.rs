@@ -103,15 +103,16 @@ impl Turnstile {
     ) -> Result<Result<T, E>, Injected> {
         let (kind, version) = classify(verb, path);
         let (mut state, fault) = self.wait(kind)?;
-        let reply = matches!(fault, None | Some(StoreFault::LostReply)).then(call);
-        let is_done = matches!(reply, Some(Ok(_)));
-        state.events.push(Event { actor: self.actor, call: kind, version, is_done, fault });
-        if let Some(fault) = fault {
-            state.present[self.actor] = fault != StoreFault::Death;
-            self.gate.0.1.notify_all();
-            return Err(Injected(fault));
-        }
-        reply.ok_or(Injected(StoreFault::Error))
+        let event = |is_done| Event { actor: self.actor, call: kind, version, is_done, fault };
+        let Some(fault) = fault else {
+            let reply = call();
+            state.events.push(event(reply.is_ok()));
+            return Ok(reply);
+        };
+        state.events.push(event(fault == StoreFault::LostReply && call().is_ok()));
+        state.present[self.actor] = fault != StoreFault::Death;
+        self.gate.0.1.notify_all();
+        Err(Injected(fault))
     }
 
     /// Gives the fault, if any, that the call is to meet.

@@ -13,7 +13,7 @@ use crate::engine::{Engine, EngineError, ErrorClass, Reading, Source};
 pub use calls::Verb;
 pub(crate) use gate::{Event, Gate};
 pub use gate::{Injected, Turnstile};
-pub(crate) use timeline::timeline;
+pub use timeline::{Timeline, TimelineCall};
 
 /// Query planners recurse deeply, and count on the stack of a main thread.
 const STACK_BYTES: usize = 16 << 20;
@@ -29,8 +29,7 @@ pub(crate) enum Task {
 /// With what was read, for a read.
 pub(crate) type Reply = Result<Option<Reading>, EngineError>;
 
-pub(crate) fn run(engine: &mut dyn Engine, gate: &Gate, tasks: &[Task]) -> Result<Vec<Reply>, EngineError> {
-    let racers = (0..tasks.len()).map(|actor| engine.racer(gate.turnstile(actor))).collect::<Result<Vec<_>, _>>()?;
+pub(crate) fn run(racers: Vec<Racer>, gate: &Gate, tasks: &[Task]) -> Result<Vec<Reply>, EngineError> {
     thread::scope(|scope| {
         let mut threads = Vec::new();
         for (actor, (racer, task)) in racers.into_iter().zip(tasks).enumerate() {

@@ -12,7 +12,10 @@ pub(super) fn serialize(case: &Case, _: FloatOrder) -> Vec<Case> {
         places(|action| *action == Action::BeginRace).zip(places(|action| matches!(action, Action::EndRace(_))));
     let serial = |(begin, end): (usize, usize)| {
         edited(case, |case| {
-            case.steps[begin..end].iter_mut().for_each(|step| step.writer = None);
+            case.steps[begin..end]
+                .iter_mut()
+                .filter(|step| !step.is_by_co_writer())
+                .for_each(|step| step.writer = None);
             case.steps[end - 1].label = case.steps.remove(end).label;
             case.steps.remove(begin);
         })

@@ -32,7 +32,7 @@ impl Race {
         if let Action::EndRace(turns) = &step.action {
             return self.vet_end(turns).map(|()| self.base);
         }
-        let Some(actor) = step.own_writer().filter(|actor| !self.has(actor)) else {
+        let Some(actor) = step.writer.as_ref().filter(|actor| !self.has(actor)) else {
             return ill_formed("each step of a race has an actor of its own, as in `a: DELETE FROM t`");
         };
         match (&step.action, self.base) {
@@ -40,6 +40,9 @@ impl Race {
             _ if step.label.is_some() => ill_formed("a step of a race takes no label: put it on END RACE"),
             (Action::Write(Operation::Create(_)), None) => Ok(None),
             (_, None) => ill_formed(format!("there is no table yet, so {actor} can only create one")),
+            (Action::Select(_), _) if step.is_by_co_writer() => {
+                ill_formed(format!("`{actor}` is the second engine, which only writes"))
+            }
             (Action::Select(query), base) if query.version.is_none() => Ok(base),
             (Action::Write(operation), base) if !matches!(operation, Operation::Create(_)) => Ok(base),
             _ => ill_formed("an actor writes to the table, or selects from its latest version"),

@@ -3,6 +3,7 @@
 use deltacheck_log::requirement;
 use maud::{Markup, html};
 
+use super::timeline::timeline;
 use crate::output::printable;
 use crate::output::record::{FindingRecord, Record};
 
@@ -25,6 +26,8 @@ fn finding(finding: &FindingRecord, is_open: bool) -> Markup {
     let lines: Vec<&str> = statements.lines().collect();
     // The last step fails, and only its first line is not indented.
     let (before, failing) = lines.split_at(lines.iter().rposition(|line| !line.starts_with(' ')).unwrap_or(0));
+    let drawn = more.timeline.as_ref().and_then(|race| more.detail.strip_suffix(&race.to_string()));
+    let account = drawn.unwrap_or(&more.detail).trim_end();
     html! {
         details .finding open[is_open] {
             summary {
@@ -34,8 +37,9 @@ fn finding(finding: &FindingRecord, is_open: bool) -> Markup {
             }
             div .sides {
                 pre .sql { @for line in before { (line) "\n" } mark { (failing.join("\n")) } }
-                @if !more.detail.is_empty() { pre .detail { (detail(&printable(&more.detail))) } }
+                @if !account.is_empty() { pre .detail { (detail(&printable(account))) } }
             }
+            @if let Some(race) = &more.timeline { (timeline(race)) }
             @if let Some(rule) = requirement(&more.rule) { p { "The protocol, " (rule.section) ": " (rule.text) } }
             p .quiet {
                 (finding.circumstances()) "; " (finding.case)

@@ -4,6 +4,7 @@ mod chart;
 mod findings;
 mod matrices;
 mod rules;
+mod timeline;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 

@@ -1,6 +1,6 @@
 //! Each version that a race commits is written once, and is its actor's operation in an order that the table allows.
 
-use deltacheck_model::{Committed, Explanation, Force, Operation, Outcomes, RowDiff, Unjudged, rearranged};
+use deltacheck_model::{Committed, Definition, Explanation, Force, Operation, Outcomes, RowDiff, Unjudged, rearranged};
 
 use super::super::definition::{choice_in, describe, difference};
 use super::super::outcome::wrongly_accepted;
@@ -80,7 +80,7 @@ fn in_some_order(
     let history = &trial.history;
     let latest = history.latest();
     // The engine may have read any version of its window, and the first allows it the most.
-    let mut start = actor.window.start().and_then(|number| history.numbered(number));
+    let mut start = actor.start(history);
     let mut serial = history.expect(latest, operation)?.outcomes;
     let mut rows = after.rows.clone();
     let (mode, schema) = (operation.rows().and_then(|rows| rows.options.schema_mode), &after.definition.schema);
@@ -122,18 +122,15 @@ fn in_some_order(
         serial.adopt_schema(&after.definition.schema);
         start = latest;
     }
-    let expected = &serial.effect.definition;
-    let before = latest.map_or(expected, |latest| &trial.history.table(latest).definition);
-    if let Some(part) = difference(expected, before, &after.definition) {
-        let account = format!(
-            "It committed version {}.\nexpected  {}\ngot       {}",
-            after.version,
-            describe(expected),
-            describe(&after.definition)
-        );
-        return Ok(Err(actor.failure(part, &format!("gives the table the wrong {part}"), &account)));
-    }
-    Ok(Ok((start, serial)))
+    Ok(wrong_definition(trial, actor, &serial.effect.definition, after).map_or(Ok((start, serial)), Err))
+}
+
+fn wrong_definition(trial: &Trial<'_>, actor: &Actor<'_>, expected: &Definition, after: &Reading) -> Option<Failure> {
+    let before = trial.history.latest().map_or(expected, |latest| &trial.history.table(latest).definition);
+    let part = difference(expected, before, &after.definition)?;
+    let (expected, got) = (describe(expected), describe(&after.definition));
+    let account = format!("It committed version {}.\nexpected  {expected}\ngot       {got}", after.version);
+    Some(actor.failure(part, &format!("gives the table the wrong {part}"), &account))
 }
 
 fn second_change(trial: &Trial<'_>, after: &Reading) -> String {

@@ -6,12 +6,12 @@ mod replies;
 use std::ops::RangeInclusive;
 
 use deltacheck_log::Breach;
-use deltacheck_model::{Action, Operation, Scan, Step, StoreFault, Turn, Unjudged};
+use deltacheck_model::{Action, History, Operation, Scan, Step, StoreFault, Turn, Unjudged};
 
 use super::{Stop, Trial, own_read, protocol, retention};
 use crate::engine::{EngineError, ErrorClass, Source};
 use crate::failure::{Blame, Failure};
-use crate::race::{self, Event, Gate, Reply, Task, timeline};
+use crate::race::{self, Event, Gate, Reply, Task, Timeline};
 
 const CHECK: &str = "isolation";
 
@@ -22,8 +22,8 @@ struct Actor<'a> {
     /// With the columns that it was given.
     operation: Option<Operation>,
     reply: Reply,
-    /// The model's version as the race began.
-    base: Option<usize>,
+    /// As `NAME@VERSION`, where the co-writer runs it.
+    other_engine: Option<String>,
     /// The engine's numbers for the latest version at its first call and at its last. `None` is no table.
     window: RangeInclusive<Option<u64>>,
     faults: Vec<StoreFault>,
@@ -36,14 +36,19 @@ impl Actor<'_> {
         self.operation.as_ref().map_or_else(|| "SELECT".to_owned(), super::trial::keyword)
     }
 
+    /// The model's version that was the latest at its first call.
+    fn start(&self, history: &History) -> Option<usize> {
+        self.window.start().and_then(|number| history.numbered(number))
+    }
+
     /// `what` ends the title. `account` is what this actor did, in a sentence that goes on from its name.
     fn failure(&self, rule: &str, what: &str, account: &str) -> Failure {
         self.owns(Failure::new(CHECK, rule, format!("{} in a race {what}", self.keyword())).detail(account))
     }
 
-    /// The model types a step's rows by the table that they meet, but the actor got them as the race began.
-    fn unless_retyped(&self, trial: &Trial<'_>, stop: Stop) -> Stop {
-        let (Some(values), Some(base)) = (self.operation.as_ref().and_then(Operation::rows), self.base) else {
+    /// The model types a step's rows by the table that they meet, but the actor got them at `base`, as the race began.
+    fn unless_retyped(&self, trial: &Trial<'_>, base: Option<usize>, stop: Stop) -> Stop {
+        let (Some(values), Some(base)) = (self.operation.as_ref().and_then(Operation::rows), base) else {
             return stop;
         };
         let types = |version| values.to_batch(&trial.history.table(version).definition.schema).ok().map(|it| it.schema);
@@ -57,6 +62,7 @@ impl Actor<'_> {
         let found = self.window.start().map_or("no table".to_owned(), |number| format!("version {number}"));
         failure.detail = format!("{} began at {found}. {}", self.name, failure.detail);
         self.step.action.name().clone_into(&mut failure.signature.operation);
+        failure.signature.reader.clone_from(&self.other_engine);
         failure.blame(if self.operation.is_some() { Blame::Writer } else { Blame::Reader })
     }
 }
@@ -66,7 +72,12 @@ pub(crate) fn end_race(trial: &mut Trial<'_>, turns: &[Turn]) -> Result<(), Stop
     let names: Vec<&str> = race.steps.iter().filter_map(|step| step.writer.as_deref()).collect();
     let tasks = race.steps.iter().map(|step| task(trial, race.base, step)).collect::<Result<Vec<_>, _>>()?;
     let gate = Gate::new(&names, turns);
-    let replies = trial.call(|engine| race::run(engine, &gate, &tasks));
+    let mut racers = Vec::new();
+    for (place, step) in race.steps.iter().enumerate() {
+        let racer = trial.call_for(step, |engine| engine.racer(gate.turnstile(place)))?;
+        racers.push(racer.map_err(|error| Stop::Environment(error.message))?);
+    }
+    let replies = trial.call(|_| race::run(racers, &gate, &tasks));
     let events = gate.events();
     let is_any_dead = events.iter().any(|event| event.fault == Some(StoreFault::Death));
     let verdict = match replies {
@@ -77,12 +88,14 @@ pub(crate) fn end_race(trial: &mut Trial<'_>, turns: &[Turn]) -> Result<(), Stop
         Ok(Ok(replies)) => {
             let steps = race.steps.iter().zip(replies).enumerate();
             let actors = steps.map(|(place, (step, reply))| actor(trial, &events, place, step, reply)).collect();
-            judge(trial, actors, &events)
+            judge(trial, race.base, actors, &events)
         }
     };
     verdict.map_err(|stop| match stop {
         Stop::Failed(mut failure) => {
-            failure.detail = format!("{}\n\n{}", failure.detail, timeline(&names, &events));
+            let timeline = Timeline::of(&names, &events);
+            failure.detail = format!("{}\n\n{timeline}", failure.detail);
+            failure.timeline = Some(timeline);
             Stop::Failed(failure)
         }
         other => other,
@@ -115,14 +128,14 @@ fn actor<'a>(trial: &Trial<'_>, events: &[Event], place: usize, step: &'a Step, 
         step,
         operation,
         reply,
-        base: trial.history.latest(),
+        other_engine: trial.info.co_writer.as_ref().filter(|_| step.is_by_co_writer()).map(|info| info.label()),
         window: latest_before(first.unwrap_or(0))..=latest_before(last.unwrap_or(0)),
         faults: events.iter().filter(|event| is_own(event)).filter_map(|event| event.fault).collect(),
         effect: None,
     }
 }
 
-fn judge(trial: &mut Trial<'_>, mut actors: Vec<Actor<'_>>, events: &[Event]) -> Result<(), Stop> {
+fn judge(trial: &mut Trial<'_>, base: Option<usize>, mut actors: Vec<Actor<'_>>, events: &[Event]) -> Result<(), Stop> {
     for actor in &actors {
         let counts = trial.run.tally.of(actor.step.action.name());
         counts.ran += 1;
@@ -143,10 +156,10 @@ fn judge(trial: &mut Trial<'_>, mut actors: Vec<Actor<'_>>, events: &[Event]) ->
     }
     for (number, place) in events.iter().filter_map(|event| Some((event.commit()?, event.actor))) {
         commits::explain(trial, &mut actors[place], number)
-            .map_err(|stop| actors[place].unless_retyped(trial, stop))?;
+            .map_err(|stop| actors[place].unless_retyped(trial, base, stop))?;
     }
     for actor in &actors {
-        replies::judge(trial, actor).map_err(|stop| actor.unless_retyped(trial, stop))?;
+        replies::judge(trial, actor).map_err(|stop| actor.unless_retyped(trial, base, stop))?;
     }
 
     trial.call(|engine| engine.refresh())?.map_err(|error: EngineError| Stop::Environment(error.message))?;

@@ -63,8 +63,7 @@ fn of_success(trial: &Trial<'_>, actor: &Actor<'_>) -> Result<Option<Failure>, S
             outcomes.effect.definition == table.definition && outcomes.results.iter().any(|rows| table.has_rows(rows))
         })
     };
-    let account =
-        "It reported success, yet no version has its changes, and on none that it could have read has it none.";
+    let account = "It reported success and committed nothing, yet it changes every version that it could have read.";
     let is_lost = !in_window(trial, actor)?.iter().any(does_nothing);
     Ok(is_lost.then(|| actor.failure("write-lost", "succeeds, and is not in the table", account)))
 }
@@ -78,12 +77,11 @@ fn of_error(trial: &Trial<'_>, actor: &Actor<'_>, error: &EngineError) -> Result
     // After a fault, an error may leave it open whether the write went through. A conflict says that it did not.
     let is_open = !actor.faults.is_empty() && !is_conflict(&actor.reply);
     if let Some((number, true)) = actor.effect.filter(|_| !is_open) {
-        let failure = actor.failure("changed-by-error", "reports an error, yet changes the table", "");
-        let detail = format!("{}It committed version {number}, and reported: {}", failure.detail, error.message);
-        return Ok(Some(Failure { detail, ..failure }));
+        let account = format!("It committed version {number}, and reported: {}", error.message);
+        return Ok(Some(actor.failure("changed-by-error", "reports an error, yet changes the table", &account)));
     }
     let history = &trial.history;
-    let start = actor.window.start().and_then(|number| history.numbered(number));
+    let start = actor.start(history);
     let has_rivals = actor.window.start() != actor.window.end();
     let is_excused = !actor.faults.is_empty()
         || (has_rivals && (is_conflict(&actor.reply) || start.is_some_and(|start| history.is_redefined_since(start))))

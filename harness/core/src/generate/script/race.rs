@@ -46,14 +46,14 @@ impl Script<'_, '_, '_> {
         for _ in 0..if interleaving.is_some() { 1 } else { self.dice.between(1, 3) } {
             self.race(interleaving);
             // Whatever happened, the table takes the next write.
-            if self.dice.percent(if self.generator.profile == Profile::Faults { 80 } else { 30 }) {
+            if self.dice.percent(if self.swarm.profile == Profile::Faults { 80 } else { 30 }) {
                 self.add(Some(Kind::Append));
             }
         }
     }
 
     fn race(&mut self, interleaving: Option<u64>) {
-        let has_faults = self.generator.profile == Profile::Faults;
+        let has_faults = self.swarm.profile == Profile::Faults;
         for _ in 0..ATTEMPTS {
             let before = (self.history.clone(), self.chronicle.clone(), self.case.clone());
             if !self.offer(Action::BeginRace.into(), |_| true) {
@@ -87,6 +87,13 @@ impl Script<'_, '_, '_> {
     fn actors(&mut self, count: usize) -> Vec<Step> {
         let base = self.history.clone();
         let labels: Vec<String> = self.case.steps.iter().filter_map(|step| step.label.clone()).collect();
+        let co_writer = self.generator.engine.co_writer.as_ref();
+        let mut names = ACTORS;
+        if co_writer.is_some_and(|it| it.capabilities.contains(&Capability::Races))
+            && self.dice.percent(self.co_writers_share)
+        {
+            names[self.dice.below(count)] = Step::CO_WRITER;
+        }
         let mut actor = |name: &&str| {
             (0..ATTEMPTS).find_map(|attempt| {
                 let (kind, table) = (self.dice.weighted(&KINDS), base.current()?);
@@ -97,7 +104,7 @@ impl Script<'_, '_, '_> {
                 self.join(name, action, |rows| may_idle || !table.has_rows(rows))
             })
         };
-        ACTORS[..count].iter().map_while(&mut actor).collect()
+        names[..count].iter().map_while(&mut actor).collect()
     }
 
     /// Their tables differ in a property alone, so that the steps which follow suit whichever wins.

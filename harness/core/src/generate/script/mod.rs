@@ -1,5 +1,6 @@
 //! Builds a case step by step, playing each on the model, and keeping only those that are worth running.
 
+mod baseline;
 mod race;
 
 use deltacheck_model::{Action, Force, History, Operation, Outcomes, Staging, Step, Table};
@@ -34,30 +35,35 @@ pub(super) struct Script<'a, 'dice, 'bytes> {
 impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
     pub fn write(generator: &'a Generator, swarm: Swarm, dice: Dice<'dice, 'bytes>, interleaving: Option<u64>) -> Case {
         let (history, chronicle) = (History::new(generator.engine.float_order), Chronicle::default());
-        let mut script =
-            Self { generator, dice, swarm, history, chronicle, case: Case::default(), co_writers_share: 50 };
-        if generator.profile.has_races() {
-            script.with_races(interleaving);
-            script.case.drop_idle_labels();
-            return script.case;
+        let co_writers_share = if generator.shares_writes { 50 } else { 0 };
+        let mut script = Self { generator, dice, swarm, history, chronicle, case: Case::default(), co_writers_share };
+        match script.swarm.profile {
+            Profile::Races | Profile::Faults => script.with_races(interleaving),
+            Profile::Baseline => script.as_the_baseline(),
+            _ => script.in_sequence(),
         }
-        if generator.profile == Profile::Mixed {
-            script.begin_by_co_writer();
-        } else if !(script.swarm.allows(Capability::Convert) && script.convert()) {
-            script.create();
-        }
-        let inserts = script.dice.weighted(&[(5, 1), (4, 2), (2, 3), (1, 0)]);
-        for _ in 0..if script.swarm.theme == Profile::Large { 1 } else { inserts } {
-            script.add(Some(Kind::Append));
-        }
-        for kind in plot(&mut script.dice, &script.swarm) {
-            script.open_writers();
-            script.add(kind);
-            script.store(storage::choose_again);
-        }
-        script.store(|dice, _| storage::spoil_table(dice));
         script.case.drop_idle_labels();
         script.case
+    }
+
+    fn in_sequence(&mut self) {
+        if self.swarm.profile == Profile::Mixed {
+            self.begin_by_co_writer();
+        } else if !(self.swarm.allows(Capability::Convert) && self.convert()) {
+            self.create();
+        }
+        let inserts = match (self.swarm.profile, self.swarm.theme) {
+            (Profile::Mixed, _) => self.dice.below(2),
+            (_, Profile::Large) => 1,
+            _ => self.dice.weighted(&[(5, 1), (4, 2), (2, 3), (1, 0)]),
+        };
+        (0..inserts).for_each(|_| self.add(Some(Kind::Append)));
+        for kind in plot(&mut self.dice, &self.swarm) {
+            self.open_writers();
+            self.add(kind);
+            self.store(storage::choose_again);
+        }
+        self.store(|dice, _| storage::spoil_table(dice));
     }
 
     /// Leaves the engine a table with deletion vectors and checkpoints, which it may not be able to write itself.
@@ -65,7 +71,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         self.co_writers_share = 100;
         self.create();
         self.add(Some(Kind::Append));
-        for _ in 0..self.dice.between(2, 5) {
+        for _ in 0..self.dice.between(1, 4) {
             let kind = self.dice.pick(&[Kind::Delete, Kind::Append, Kind::Update, Kind::Merge, Kind::Checkpoint]);
             self.add(Some(kind));
         }
