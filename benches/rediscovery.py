@@ -32,20 +32,20 @@ def shows(bug: Json, finding: Json) -> bool:
     return is_whole and all(re.search(bug.get(field, ""), finding[field], re.DOTALL) for field in ("sql", "detail"))
 
 
-def is_gone(deltacheck: str, release: str, folder: Path, finding: Json) -> bool:
-    """Whether its case runs whole on that release, with no violation and without this symptom."""
+def is_gone(deltacheck: str, bug: Json, folder: Path, finding: Json) -> bool:
+    """Whether its case runs whole on the fixed release, and passes but for that release's own known findings."""
     out = folder / "fixed" / finding["fingerprint"]
-    run(deltacheck, "replay", folder / finding["case"], "--engine", f"deltalake@{release}", "--no-known", "--out", out)
+    run(deltacheck, "replay", folder / finding["case"], "--engine", f"deltalake@{bug['fixed']}", "--out", out)
     report = json.loads((out / "report.json").read_text())
     is_whole = not any(counts["skipped"] for counts in report["operations"].values())
-    return is_whole and not any(each["fails"] or each["rule"] == finding["rule"] for each in report["findings"])
+    return is_whole and not any(each["fails"] or shows(bug, each) for each in report["findings"])
 
 
 def soonest(deltacheck: str, bug: Json, folders: dict[str, Path]) -> tuple[str, Json] | None:
     own = [release for release in folders if release in bug["releases"]]
     seen = [(release, each) for release in own for each in findings(folders[release]) if shows(bug, each)]
     for release, finding in sorted(seen, key=lambda pair: pair[1]["first_seen_seconds"]):
-        if "fixed" not in bug or is_gone(deltacheck, bug["fixed"], folders[release], finding):
+        if "fixed" not in bug or is_gone(deltacheck, bug, folders[release], finding):
             return release, finding
     return None
 

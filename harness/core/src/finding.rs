@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::case::Case;
 use crate::facts::Facts;
 use crate::failure::Failure;
-use crate::fingerprint::{digest, fingerprint, has_all_needs};
+use crate::fingerprint::{are_alike, digest, fingerprint, has_all_needs};
 use crate::known::{Known, KnownFinding};
 use crate::runner::{Executor, RunError};
 use crate::shrink::Shrinker;
@@ -115,7 +115,7 @@ impl Finding {
 
     /// Whether `other`, not yet shrunk, fails in the same way and has all that this one needs.
     pub fn accounts_for(&self, other: &Self) -> bool {
-        self.failure.signature == other.failure.signature
+        are_alike(&self.failure.signature, &other.failure.signature)
             && has_all_needs(&self.failure.signature, &self.failure.facts, &other.failure.facts)
     }
 

@@ -10,7 +10,7 @@ use crate::failure::Signature;
 const STEP_NEEDS: &[&str] = &[
     "unfit-literal", "property:", "stale", "after:checkpoint", "after:vacuum", "after:restore", "after:convert",
     "after:advance-clock", "z-order", "evolve", "replace-schema", "transaction", "constrained", "wide", "large",
-    "by-time", "keep", "on-clone", "racer:", "at:", "restore",
+    "by-time", "keep", "on-clone", "racer:", "at:",
 ];
 #[rustfmt::skip]
 const COLUMN_NEEDS: &[&str] = &[
@@ -34,20 +34,28 @@ fn needs(facts: &Facts) -> Words {
     starting_with(&facts.step, STEP_NEEDS).chain(facts.columns.iter().flat_map(needs_of_column)).cloned().collect()
 }
 
+/// Whether they are the same, but for an operation that counts for nothing in their fingerprints.
+pub(crate) fn are_alike(one: &Signature, other: &Signature) -> bool {
+    let is_of_any_operation = one.check == "protocol" || !one.error.is_empty();
+    *one == Signature { operation: if is_of_any_operation { one } else { other }.operation.clone(), ..other.clone() }
+}
+
 /// Whether a failure that is not yet shrunk has all that a `shrunk` one with its signature needs.
 pub(crate) fn has_all_needs(signature: &Signature, shrunk: &Facts, other: &Facts) -> bool {
     if !signature.error.is_empty() {
         // Shrinking it could only give the same fingerprint.
         return fingerprint(signature, shrunk) == fingerprint(signature, other);
     }
+    // All but wrong rows go by little more than their rule, so the finer facts would give no other fingerprint.
+    let counts = |word: &&String| is_of_rows(signature) || (signature.check == "protocol" && word.starts_with("type:"));
     let has_column = |column: &Words| {
-        let wanted: Vec<&String> = needs_of_column(column).chain(column.get("filtered")).collect();
+        let wanted: Vec<&String> = needs_of_column(column).chain(column.get("filtered")).filter(counts).collect();
         other.columns.iter().any(|own| wanted.iter().all(|word| own.contains(*word)))
     };
     // Wrong rows have many causes. One that needs little else would speak for them all.
     let operators =
         starting_with(&shrunk.step, OPERATORS).filter(|_| is_of_rows(signature) && needs(shrunk).is_empty());
-    starting_with(&shrunk.step, STEP_NEEDS).chain(operators).all(|word| other.step.contains(word))
+    starting_with(&shrunk.step, STEP_NEEDS).chain(operators).filter(counts).all(|word| other.step.contains(word))
         && shrunk.columns.iter().all(has_column)
 }
 

@@ -90,6 +90,12 @@ pub struct RunError(pub String);
 pub trait Executor {
     /// With `probes`, the checks add filtered reads and time travel of their own after each write.
     fn execute(&mut self, case: &Case, probes: bool) -> Result<Run, RunError>;
+
+    /// For the shrinker, which tries many cases and looks for a failure at the end of each. It may check the earlier
+    /// steps less, and may answer from memory.
+    fn try_out(&mut self, case: &Case) -> Result<Run, RunError> {
+        self.execute(case, false)
+    }
 }
 
 /// Runs cases in this process.
@@ -128,7 +134,18 @@ impl<'a> Runner<'a> {
 
 impl Executor for Runner<'_> {
     fn execute(&mut self, case: &Case, probes: bool) -> Result<Run, RunError> {
+        self.run(case, probes, false)
+    }
+
+    fn try_out(&mut self, case: &Case) -> Result<Run, RunError> {
+        self.run(case, false, true)
+    }
+}
+
+impl Runner<'_> {
+    fn run(&mut self, case: &Case, probes: bool, is_hasty: bool) -> Result<Run, RunError> {
         let mut trial = Trial::new(self.engine, case, probes.then_some(self.known));
+        trial.is_hasty = is_hasty;
         let files = trial.engine.call(|engine| engine.begin().map(|()| (engine.files(), engine.scratch())));
         let (files, scratch) = files.map_err(|error| RunError(error.message))?;
         (trial.files, trial.scratch) = (files.map(Files::new), scratch);
@@ -256,13 +273,14 @@ fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Optio
     let reply = trial.write(step, &expectation.request);
     count(trial, step, reply.as_ref().map(Result::is_err));
     let reply = reply?;
-    let read = trial.call(|engine| engine.read(Source::Latest, &Scan::default()))?;
+    let is_spared = trial.is_hasty && trial.files.is_some() && !trial.is_at_last_step();
+    let read = (!is_spared).then(|| trial.call(|engine| engine.read(Source::Latest, &Scan::default()))).transpose()?;
     let (Audit { table: after, report, turnover }, own_read) =
         match trial.files.as_mut().map(Files::audit).transpose()? {
-            Some(audit) => (audit, Some(read)),
+            Some(audit) => (audit, read),
             None => {
                 // Before there is a table, an error is how the engine says so.
-                let table = Some(read).filter(|read| read.is_ok() || reply.is_ok() || start.is_some());
+                let table = read.filter(|read| read.is_ok() || reply.is_ok() || start.is_some());
                 (Audit { table, ..Audit::default() }, None)
             }
         };

@@ -1,5 +1,6 @@
 //! The engine under test, less the failures that its baseline has too.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use deltacheck_core::{Case, Executor, Failure, Finding, Generator, Known, Profile, Run, RunError, Severity};
@@ -8,6 +9,8 @@ use crate::args::EngineArgs;
 use crate::engines::Lineup;
 use crate::exit;
 use crate::worker::{Launcher, Worker};
+
+const REMEMBERED_RUNS: usize = 1000;
 
 /// How to start the engine under test, and the one that it is compared with.
 pub struct Engines {
@@ -49,6 +52,7 @@ impl Engines {
             worker: self.tested.start(known)?,
             baseline: baseline.transpose()?,
             shrink_time: self.shrink_time,
+            tried: VecDeque::new(),
         })
     }
 }
@@ -58,6 +62,8 @@ pub struct Subject {
     pub baseline: Option<Worker>,
     /// A hang costs the step's whole time limit at each try, and could otherwise hold up the run for hours.
     pub shrink_time: Duration,
+    /// The latest cases that were tried out. Failures of one case shrink along much the same way.
+    tried: VecDeque<(String, Run)>,
 }
 
 impl Subject {
@@ -94,6 +100,18 @@ impl Executor for Subject {
     fn execute(&mut self, case: &Case, probes: bool) -> Result<Run, RunError> {
         let mut run = self.worker.execute(case, probes)?;
         self.compare(case, &mut run)?;
+        Ok(run)
+    }
+
+    fn try_out(&mut self, case: &Case) -> Result<Run, RunError> {
+        let text = case.to_string();
+        if let Some((_, run)) = self.tried.iter().find(|(tried, _)| *tried == text) {
+            return Ok(run.clone());
+        }
+        let mut run = self.worker.try_out(case)?;
+        self.compare(case, &mut run)?;
+        self.tried.push_front((text, run.clone()));
+        self.tried.truncate(REMEMBERED_RUNS);
         Ok(run)
     }
 }

@@ -16,6 +16,7 @@ use crate::conform::TableTest;
 enum Order {
     Avoid(Known),
     Execute { case: Case, probes: bool },
+    TryOut(Case),
     ReadTable(TableTest),
 }
 

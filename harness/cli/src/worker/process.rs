@@ -94,6 +94,10 @@ impl Executor for Worker {
     fn execute(&mut self, case: &Case, probes: bool) -> std::result::Result<Run, RunError> {
         self.carry_out(&Order::Execute { case: case.clone(), probes }, case)
     }
+
+    fn try_out(&mut self, case: &Case) -> std::result::Result<Run, RunError> {
+        self.carry_out(&Order::TryOut(case.clone()), case)
+    }
 }
 
 impl Worker {

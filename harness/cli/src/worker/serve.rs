@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::os::unix::process::parent_id;
 use std::time::Duration;
 
-use deltacheck_core::{EngineInfo, Executor, Known, RunError, Runner, time_in_engine, watch_panics};
+use deltacheck_core::{EngineInfo, Executor, Known, Run, RunError, Runner, time_in_engine, watch_panics};
 
 use super::{Answer, Order, send};
 use crate::args::WorkerArgs;
@@ -32,26 +32,28 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
 
     let mut known = Known::default();
     for line in io::stdin().lock().lines() {
-        match serde_json::from_str(&line.map_err(Error::not_done)?) {
-            Err(cause) => {
-                let error = RunError(format!("a bug in deltacheck: a worker cannot read its order: {cause}"));
-                send(&mut answers, &Answer::Done(Err(error))).map_err(Error::not_done)?;
+        let order = serde_json::from_str(&line.map_err(Error::not_done)?);
+        let mut with_runner = |job: &dyn Fn(&mut Runner<'_>) -> std::result::Result<Run, RunError>| {
+            // If the supervisor has gone, the last `send` says so.
+            let on_step = |step| drop(send(&mut answers, &Answer::Step(step)));
+            let runner = Runner::new(writer.as_mut(), &known).with_readers(&mut readers);
+            let runner = co_writer.iter_mut().fold(runner, |runner, engine| runner.with_co_writer(engine.as_mut()));
+            job(&mut runner.on_step(on_step))
+        };
+        let run = match order {
+            Err(cause) => Err(RunError(format!("a bug in deltacheck: a worker cannot read its order: {cause}"))),
+            Ok(Order::Avoid(findings)) => {
+                known = findings;
+                continue;
             }
-            Ok(Order::Avoid(findings)) => known = findings,
             Ok(Order::ReadTable(test)) => {
                 let scratch = args.folder.clone().unwrap_or_else(std::env::temp_dir);
-                let run = read_with_each(&test, std::iter::once(&mut writer).chain(&mut readers).collect(), &scratch);
-                send(&mut answers, &Answer::Done(run)).map_err(Error::not_done)?;
+                read_with_each(&test, std::iter::once(&mut writer).chain(&mut readers).collect(), &scratch)
             }
-            Ok(Order::Execute { case, probes }) => {
-                // If the supervisor has gone, the last `send` says so.
-                let on_step = |step| drop(send(&mut answers, &Answer::Step(step)));
-                let runner = Runner::new(writer.as_mut(), &known).with_readers(&mut readers);
-                let runner = co_writer.iter_mut().fold(runner, |runner, engine| runner.with_co_writer(engine.as_mut()));
-                let run = runner.on_step(on_step).execute(&case, probes);
-                send(&mut answers, &Answer::Done(run)).map_err(Error::not_done)?;
-            }
-        }
+            Ok(Order::Execute { case, probes }) => with_runner(&|runner| runner.execute(&case, probes)),
+            Ok(Order::TryOut(case)) => with_runner(&|runner| runner.try_out(&case)),
+        };
+        send(&mut answers, &Answer::Done(run)).map_err(Error::not_done)?;
     }
     Ok(Status::NothingNew)
 }

@@ -14,7 +14,12 @@ impl Check for TimeTravel {
         // These change what any version is read from. Other writes could harm only the one that they replace, unless
         // the log is old enough for them to clean it.
         let is_upkeep = matches!(written.operation, Operation::Vacuum(_) | Operation::Checkpoint | Operation::CleanLog);
-        let count = if is_upkeep || !trial.history.is_logged(0) { MOST_VERSIONS } else { 1 };
+        // That one was read as the latest a step ago, so it is read again only where it has come to differ in more than
+        // its rows, and now and then.
+        let is_due = trial.is_at_last_step()
+            || trial.has_its_turn()
+            || written.start.is_some_and(|start| trial.history.is_redefined_since(start));
+        let count = if is_upkeep || !trial.history.is_logged(0) { MOST_VERSIONS } else { usize::from(is_due) };
         let earlier = (0..trial.history.latest().unwrap_or(0)).rev().take(count);
         earlier.into_iter().try_for_each(|version| trial.probe(Query::default(), Some(version)))
     }

@@ -120,6 +120,8 @@ pub(crate) struct Trial<'a> {
     pub unreadable: Option<String>,
     pub files: Option<Files>,
     pub scratch: Option<Arc<dyn Scratch>>,
+    /// Before the last step, the files alone say what a write did, and the engine is not asked to read them.
+    pub is_hasty: bool,
     /// What made-up reads step around. `None` switches them off.
     probing: Option<&'a Known>,
     annals: Annals<'a>,
@@ -143,6 +145,7 @@ impl<'a> Trial<'a> {
             unreadable: None,
             files: None,
             scratch: None,
+            is_hasty: false,
             probing,
             annals: Annals::default(),
             run: Run::default(),
@@ -159,6 +162,10 @@ impl<'a> Trial<'a> {
         if self.probing.is_some_and(Known::avoids_any) {
             self.annals.note(outcomes);
         }
+    }
+
+    pub fn is_at_last_step(&self) -> bool {
+        self.index + 1 == self.case.steps.len()
     }
 
     pub fn declares(&self, capability: Capability) -> bool {
@@ -289,7 +296,7 @@ impl<'a> Trial<'a> {
     }
 
     /// True of one step in four. It depends on the case alone, so that a replay makes the same reads.
-    fn has_its_turn(&self) -> bool {
+    pub fn has_its_turn(&self) -> bool {
         Sha256::digest(format!("{} {}", self.index, self.case.steps[self.index]))[0].is_multiple_of(4)
     }
 

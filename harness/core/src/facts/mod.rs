@@ -135,8 +135,9 @@ impl Chronicle {
     fn note_write(&mut self, step: &Step, words: &Words) {
         self.has_seen_rows = false;
         self.writes.push((step.action.name(), step.writer.clone()));
-        let options =
-            ["evolve", "replace-schema", "new-schema", "transaction"].into_iter().filter(|word| words.contains(*word));
+        let options = ["evolve", "replace-schema", "new-schema", "transaction", "co-writer"]
+            .into_iter()
+            .filter(|word| words.contains(*word));
         self.earlier.extend(options.chain([step.action.name()]).map(|word| format!("after:{word}")));
         self.earlier.extend(words.iter().filter_map(|word| Some(format!("had:{}", word.strip_prefix("property:")?))));
     }

@@ -53,7 +53,7 @@ pub(crate) fn is_fact_of_a_step(word: &str) -> bool {
         |pair: &str, mark: char| pair.split_once(mark).is_some_and(|(a, b)| TYPES.contains(&a) && TYPES.contains(&b));
     match word.split_once(':') {
         None => KINDS_OF_STEP.contains(&word) || OF_A_STEP.contains(&word),
-        Some(("after", "evolve" | "replace-schema" | "new-schema" | "transaction")) => true,
+        Some(("after", "evolve" | "replace-schema" | "new-schema" | "transaction" | "co-writer")) => true,
         Some(("after" | "since" | "racer", kind)) => KINDS_OF_STEP.contains(&kind),
         Some(("fault", fault)) => StoreFault::ALL.iter().any(|(_, words)| race::word(words) == fault),
         Some(("at", call)) => Call::ALL.iter().any(|(_, words)| race::word(words) == call),

@@ -70,6 +70,24 @@ pub(super) fn drop_columns(case: &Case, _: FloatOrder) -> Vec<Case> {
     chunks(names.len()).filter_map(|run| without_columns(case, &tables, &names[run])).collect()
 }
 
+/// Drops at once every column that the failing step's expressions do not name, and then all but the keys too.
+pub(super) fn keep_named(case: &Case, _: FloatOrder) -> Vec<Case> {
+    let tables = definitions(case);
+    let (Some(last), Some(table)) = (case.steps.last(), tables.last()) else { return Vec::new() };
+    let parts = last.action.parts();
+    let read = parts.predicates().chain(parts.assigned().map(|each| &each.value)).flat_map(Expr::columns);
+    let named: Vec<&String> =
+        read.map(|column| &column.name).chain(parts.assigned().map(|each| &each.column)).collect();
+    let mut idle: Vec<String> = all_fields(case).into_iter().map(|field| field.name).collect();
+    idle.retain(|name| !named.iter().any(|own| same_name(own, name)));
+    let data: Vec<String> = idle.iter().filter(|name| !table.is_partitioned_by(name)).cloned().collect();
+    [idle, data]
+        .iter()
+        .filter(|names| names.len() > 1)
+        .filter_map(|names| without_columns(case, &tables, names))
+        .collect()
+}
+
 /// `None` where that would leave a list empty, which SQL cannot spell.
 fn without_columns(case: &Case, tables: &[Definition], names: &[String]) -> Option<Case> {
     let stays = |name: &String| !names.iter().any(|gone| same_name(gone, name));

@@ -16,7 +16,7 @@ use crate::case::Case;
 use crate::facts::Facts;
 use crate::failure::Failure;
 use crate::known::{Known, KnownFinding};
-use crate::runner::{Executor, RunError};
+use crate::runner::{Executor, Run, RunError};
 
 /// The most runs of the engine for one case.
 const MOST_RUNS: usize = 3000;
@@ -24,8 +24,10 @@ const MOST_RUNS: usize = 3000;
 /// Lists cases that are one edit simpler, the boldest edits first.
 type Pass = fn(&Case, FloatOrder) -> Vec<Case>;
 
-const PASSES: [Pass; 14] = [
+const PASSES: [Pass; 16] = [
     steps::shorten_series,
+    steps::keep_the_ends,
+    columns::keep_named,
     steps::drop_steps,
     race::serialize,
     race::simplify_schedule,
@@ -49,6 +51,8 @@ pub(crate) struct Shrinker<'a> {
     pub failure: Failure,
     /// No case is run twice, so shrinking cannot go round in circles.
     tried: HashSet<String>,
+    /// Edits are only tried out, and not run with every check.
+    is_hasty: bool,
 }
 
 impl<'a> Shrinker<'a> {
@@ -59,19 +63,32 @@ impl<'a> Shrinker<'a> {
         case: Case,
         failure: Failure,
     ) -> Self {
-        Self { executor, known, order, tried: HashSet::from([case.to_string()]), case, failure }
+        Self { executor, known, order, tried: HashSet::from([case.to_string()]), case, failure, is_hasty: true }
     }
 
     /// Returns whether it got to the end, with no edit left to try.
     pub fn shrink(&mut self, stop: &dyn Fn() -> bool) -> Result<bool, RunError> {
-        // Edits that take a trigger out go first, so that a new bug is not dropped in favour of an old one beside it.
-        while !self.known.suspects(&self.failure).is_empty() && self.round(true, stop)? {}
-        while self.round(false, stop)? {}
+        let start = (self.case.clone(), self.failure.clone());
+        self.descend(stop)?;
+        // Haste can overlook an earlier failure, which would end the case before this one shows.
+        if self.case != start.0 && !stop() && !self.replays()? {
+            (self.case, self.failure) = start;
+            (self.tried, self.is_hasty) = (HashSet::from([self.case.to_string()]), false);
+            self.descend(stop)?;
+        }
         Ok(!stop() && self.tried.len() <= MOST_RUNS)
     }
 
+    fn descend(&mut self, stop: &dyn Fn() -> bool) -> Result<(), RunError> {
+        // Edits that take a trigger out go first, so that a new bug is not dropped in favour of an old one beside it.
+        while !self.known.suspects(&self.failure).is_empty() && self.round(true, stop)? {}
+        while self.round(false, stop)? {}
+        Ok(())
+    }
+
     pub fn replays(&mut self) -> Result<bool, RunError> {
-        Ok(self.failure_of(&self.case.clone())?.is_some())
+        let run = self.executor.execute(&self.case, false)?;
+        Ok(self.failure_in(run).is_some())
     }
 
     /// Tries every edit once. Returns whether any was kept.
@@ -107,7 +124,9 @@ impl<'a> Shrinker<'a> {
         if !self.tried.insert(candidate.to_string()) {
             return Ok(false);
         }
-        let Some(failure) = self.failure_of(&candidate)? else { return Ok(false) };
+        let run =
+            if self.is_hasty { self.executor.try_out(&candidate) } else { self.executor.execute(&candidate, false) };
+        let Some(failure) = self.failure_in(run?) else { return Ok(false) };
         let present = self.known.suspects(&self.failure);
         if self.known.suspects(&failure).iter().any(|entry| present.iter().all(|other| other.id != entry.id)) {
             return Ok(false);
@@ -117,9 +136,8 @@ impl<'a> Shrinker<'a> {
         Ok(true)
     }
 
-    fn failure_of(&mut self, case: &Case) -> Result<Option<Failure>, RunError> {
-        let failures = self.executor.execute(case, false)?.failures;
-        Ok(failures.into_iter().find(|failure| failure.signature == self.failure.signature))
+    fn failure_in(&self, run: Run) -> Option<Failure> {
+        run.failures.into_iter().find(|failure| failure.signature == self.failure.signature)
     }
 }
 

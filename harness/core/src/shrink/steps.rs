@@ -19,6 +19,12 @@ pub(super) fn drop_steps(case: &Case, _: FloatOrder) -> Vec<Case> {
     runs.chain(std::iter::once(0..before_last.min(1))).map(|run| edited(case, |case| drop_run(case, run))).collect()
 }
 
+/// The table, its first rows and the failing step, which is all that most failures need.
+pub(super) fn keep_the_ends(case: &Case, _: FloatOrder) -> Vec<Case> {
+    let last = case.steps.len().saturating_sub(1);
+    (1..=2).filter(|first| first + 1 < last).map(|first| edited(case, |case| drop_run(case, first..last))).collect()
+}
+
 /// What pointed at one of the steps points at the one before them.
 fn drop_run(case: &mut Case, run: Range<usize>) {
     let before = run.start.checked_sub(1);

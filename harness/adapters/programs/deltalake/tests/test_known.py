@@ -79,3 +79,11 @@ def table_of_s3(options):
     feed = {"delta.enableChangeDataFeed": "true"}
     write_deltalake("s3://b/t", pa.table({"x": [1]}), configuration=feed, storage_options=options)
     return DeltaTable("s3://b/t", storage_options=options)
+
+
+def test_pyarrow_absolute_path(tmp_path):
+    table_of(tmp_path, [1])
+    commit = tmp_path / "_delta_log" / f"{0:020}.json"
+    commit.write_text(commit.read_text().replace('"path":"', f'"path":"{tmp_path.as_uri()}/'))
+    with pytest.raises(FileNotFoundError):
+        DeltaTable(tmp_path).to_pyarrow_table()

@@ -4,6 +4,7 @@
 
 mod concurrency;
 mod filters;
+mod foreign;
 mod history;
 mod meddling;
 mod merge;
@@ -18,6 +19,7 @@ fn every_known_finding_has_its_test() {
     let tests = [
         include_str!("concurrency.rs"),
         include_str!("filters.rs"),
+        include_str!("foreign.rs"),
         include_str!("history.rs"),
         include_str!("merge.rs"),
         include_str!("races.rs"),

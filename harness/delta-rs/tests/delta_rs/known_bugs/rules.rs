@@ -63,3 +63,11 @@ async fn merge_reads_missing_generated_column() {
     let merge = merge_from(&create(&["a long", "b long as a"]).await, "0 AS a", "t.b = s.b").await;
     assert!(merge.when_matched_delete(|delete| delete).unwrap().await.is_ok());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn generated_field_of_field() {
+    let nested = format!("a {}", STRUCT.replace(r#""long""#, STRUCT));
+    let table = create(&["d long as a.a.a", &nested, "c long"]).await;
+    let merge = merge_from(&table, "named_struct('a', named_struct('a', 0)) AS a, 0 AS c", "false").await;
+    assert_fails(merge.when_not_matched_insert(|insert| insert.set("c", "0")).unwrap().await, "duplicate unqualified");
+}

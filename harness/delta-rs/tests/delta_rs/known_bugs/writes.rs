@@ -51,6 +51,9 @@ async fn replace_where_never_true() {
     let no_rows = batches(&table, "(1)").await[0].slice(0, 0);
     let replace = table.write([no_rows]).with_save_mode(SaveMode::Overwrite).with_replace_where("false");
     assert_fails(replace.await, "validation check failed");
+    let table = create(&["k integer"]).await.add_constraint().with_constraint("c", "false").await.unwrap();
+    let no_rows = batches(&table, "(0)").await[0].slice(0, 0);
+    assert_fails(table.write([no_rows]).await, "validation check failed with value");
 }
 
 #[tokio::test(flavor = "multi_thread")]
