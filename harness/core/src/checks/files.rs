@@ -75,6 +75,11 @@ impl Files {
         Ok(Table::open(self.storage.clone())?.with_time_zone(TimeZone::UTC))
     }
 
+    /// Whether the log has all that it takes to load one of the engine's versions.
+    pub fn has_version(&self, version: u64) -> bool {
+        self.table().and_then(|table| table.snapshot(version)).is_ok()
+    }
+
     /// The rows of one of the engine's versions.
     pub fn rows_at(&self, version: u64) -> Result<Vec<Row>, Error> {
         self.table()?.snapshot(version)?.rows()

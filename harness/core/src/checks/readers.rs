@@ -36,8 +36,12 @@ impl Check for Readers {
         if written.reply.is_err() {
             return Ok(());
         }
-        trial.by_each_reader(|trial| trial.probe(Query::default(), None))?;
-        trial.by_each_reader(|trial| TimeTravel.check(trial, written))?;
+        // The writer has just made the same reads, so its own further ways to read make them only now and then.
+        let own_paths = format!("{}/", trial.info.name);
+        let is_due = trial.is_at_last_step() || trial.has_its_turn();
+        let rests = |trial: &Trial<'_>| !is_due && trial.info.name.starts_with(&own_paths);
+        trial.by_each_reader(|trial| if rests(trial) { Ok(()) } else { trial.probe(Query::default(), None) })?;
+        trial.by_each_reader(|trial| if rests(trial) { Ok(()) } else { TimeTravel.check(trial, written) })?;
         trial.by_each_reader(|trial| ChangeFeed.check(trial, written))?;
         trial.by_each_reader(|trial| FilteredRead.check(trial, written))
     }

@@ -21,7 +21,11 @@ impl Check for Retention {
 pub(super) fn nothing_lost(trial: &Trial<'_>, by: &str) -> Result<(), Stop> {
     let history = &trial.history;
     let (Some(files), Some(latest)) = (&trial.files, history.latest()) else { return Ok(()) };
-    for version in (0..=latest).filter(|version| history.is_retained(*version)).take(MOST_VERSIONS) {
+    // That cleanup may take a version's commit gives VACUUM no leave to take its data.
+    let is_owed = |version: &usize| {
+        history.has_files(*version) && (history.is_logged(*version) || files.has_version(history.number(*version)))
+    };
+    for version in (0..=latest).filter(is_owed).take(MOST_VERSIONS) {
         let number = history.number(version);
         let (table, before) =
             (&history.table(version).definition, &history.table(version.saturating_sub(1)).definition);

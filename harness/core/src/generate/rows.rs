@@ -89,7 +89,7 @@ impl Scene<'_, '_, '_> {
             places = self.dice.several(places, usize::MAX);
         }
         let mut fields: Vec<Field> = places.iter().map(|place| self.fields()[*place].clone()).collect();
-        if self.dice.percent(25) {
+        if self.dice.percent(40) {
             fields.iter_mut().for_each(|field| field.data_type = shuffled(self.dice, &field.data_type));
         }
         let is_rash = self.dice.percent(self.swarm.invalid);

@@ -2,11 +2,14 @@
 
 use deltacheck_model::{BinaryOp, DataType, Expr, Field, Value, Values};
 
+use super::Profile;
 use super::scene::Scene;
 use super::values::{any_value, plain};
 
 /// Just past the sizes of batch that engines favour, and well past them.
-const COUNTS: [u32; 7] = [8193, 1025, 4097, 10_000, 16_385, 20_000, 33_000];
+const COUNTS: [u32; 7] = [8193, 10_000, 1025, 4097, 16_385, 20_000, 33_000];
+/// The default profile keeps to the first of them, which cross all smaller sizes too.
+const CHEAP_COUNTS: usize = 2;
 
 fn number(value: i64) -> Expr {
     Expr::Literal(Value::Int(value))
@@ -19,7 +22,8 @@ fn id(op: BinaryOp, operand: i64) -> Expr {
 impl Scene<'_, '_, '_> {
     /// The first column is a key with no repeats, which may overlap those that the table has.
     pub fn series(&mut self) -> Values {
-        let count = self.dice.pick(&COUNTS);
+        let count =
+            self.dice.pick(if self.swarm.profile == Profile::Large { &COUNTS } else { &COUNTS[..CHEAP_COUNTS] });
         let (mut columns, mut row) = (Vec::new(), Vec::new());
         for place in self.given_columns(&[0]) {
             let field = &self.fields()[place];
@@ -42,7 +46,7 @@ impl Scene<'_, '_, '_> {
     fn key(&mut self, count: i64) -> Expr {
         let held = self.table.rows.len() as i64;
         match self.dice.below(5) {
-            0..=2 => id(BinaryOp::Add, self.dice.pick(&[0, 0, held / 2, held])),
+            0..=2 => id(BinaryOp::Add, self.dice.pick(&[0, 0, 0, held / 2, held])),
             3 => Expr::binary(number(count), BinaryOp::Subtract, id(BinaryOp::Add, 1)),
             // A prime that divides no count, so that every key comes once, in no order.
             _ => Expr::binary(id(BinaryOp::Multiply, 7919), BinaryOp::Remainder, number(count)),

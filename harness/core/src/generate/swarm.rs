@@ -137,12 +137,12 @@ impl Swarm {
         let (profile, declared) = (profile(dice, generator), &generator.engine.capabilities);
         let theme = match profile {
             Profile::Default => dice.weighted(&[
-                (400, Profile::Serial),
+                (392, Profile::Serial),
                 (130, Profile::Writers),
                 (60, Profile::Expressions),
                 (240, Profile::Schemas),
                 (165, Profile::History),
-                (4, Profile::Large),
+                (12, Profile::Large),
                 (1, Profile::Long),
             ]),
             Profile::Mixed => dice.pick(&[Profile::Serial, Profile::History]),
@@ -170,7 +170,7 @@ impl Swarm {
         }
         let (least, most) = match theme {
             Profile::Long => (120, 320),
-            Profile::Large => (1, 3),
+            Profile::Large => (2, 3),
             Profile::History => dice.weighted(&[(5, (4, 9)), (4, (9, 16)), (1, (16, 30))]),
             Profile::Expressions => (5, 10),
             _ => dice.weighted(&[(65, (1, 4)), (30, (4, 9)), (5, (10, 30))]),
@@ -272,7 +272,7 @@ fn kinds(dice: &mut Dice<'_, '_>, theme: Profile, declared: &BTreeSet<Capability
     let usual: Vec<(u16, Kind)> =
         WEIGHTS.iter().filter(|(kind, _)| is_possible(*kind)).map(|(kind, weights)| (weights[column], *kind)).collect();
     let factors: &[u16] = match theme {
-        Profile::Expressions | Profile::Long => &[1],
+        Profile::Expressions | Profile::Long | Profile::Large => &[1],
         Profile::History => &[1, 1, 0, 1, 3],
         _ => &[1, 0, 0, 1, 3],
     };

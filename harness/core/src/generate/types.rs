@@ -58,7 +58,7 @@ impl Columns<'_, '_, '_> {
     /// A nullable one, to stand beside `others`. `depth` is how many levels of parts it may have.
     pub fn field(&mut self, others: &[Field], depth: u8) -> Field {
         // Columns of one type can be compared with each other, and mistaken for each other.
-        let repeated = self.dice.pick_some(others).filter(|_| self.dice.percent(25));
+        let repeated = self.dice.pick_some(others).filter(|_| self.dice.percent(if depth == 2 { 25 } else { 45 }));
         let data_type = repeated.map_or_else(|| self.data_type(depth), |field| field.data_type.loosened());
         Field::nullable(self.name(others), data_type)
     }

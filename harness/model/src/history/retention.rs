@@ -34,7 +34,8 @@ impl History {
         version >= self.retention.first_logged
     }
 
-    pub(super) fn has_files(&self, version: usize) -> bool {
+    /// Whether no VACUUM may have taken a version's data.
+    pub fn has_files(&self, version: usize) -> bool {
         version >= self.retention.first_with_files || self.retention.kept.contains(&version)
     }
 
