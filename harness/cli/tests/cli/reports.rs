@@ -81,3 +81,29 @@ fn a_flawed_report_is_refused_and_none_chooses_where_files_go() {
     place.call("report . --out merged").expect(0, "1 new finding");
     assert_eq!(place.read("merged/cases/x.sql"), NAN_BUG);
 }
+
+#[test]
+fn a_race_of_two_engines_names_the_one_at_fault_and_is_drawn() {
+    let place = Place::new();
+    place.write(
+        "race.sql",
+        "CREATE TABLE t (k INT); BEGIN RACE; other: INSERT OVERWRITE t VALUES (1); b: INSERT OVERWRITE t VALUES (2);
+         END RACE RUN other UP TO WRITING A COMMIT RUN b;",
+    );
+    place.call("replay race.sql --no-known").expect(0, "passes");
+    place
+        .call("replay race.sql --no-known --co-writer reference@retry-skips-conflict-check --out out")
+        .expect(1, "FAILS");
+    let report = place.report("out");
+    let [finding] = &findings(&report)[..] else { panic!("{report}") };
+    assert_eq!(
+        (&finding["check"], &finding["reader"]),
+        (&"isolation".into(), &"reference@retry-skips-conflict-check".into())
+    );
+    assert_eq!(finding["timeline"]["actors"], json!(["other", "b"]));
+
+    place.call("report out --out page").expect(0, "1 new finding");
+    let page = place.read("page/index.html");
+    let (_, drawing) = page.split_once(r#"<svg class="race""#).unwrap();
+    assert_eq!((drawing.matches(r#"class="commits"#).count(), page.matches("which is taken").count()), (2, 1));
+}

@@ -6,7 +6,7 @@ use crate::{NAN_BUG, PASSING, Place, findings};
 fn a_run_with_the_shipped_known_findings_is_green_and_meets_them_all() {
     let place = Place::new();
     place
-        .call("run --seed 1 --cases 30 --store folder")
+        .call("run --seed 1 --cases 30 --profile mixed")
         .expect(0, "Known findings, still there:")
         .expect(0, "changed rows");
     let report = place.report("deltacheck-out");

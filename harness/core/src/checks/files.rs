@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use deltacheck_log::actions::Add;
-use deltacheck_log::build::parquet_columns;
+use deltacheck_log::actions::{Action, Add};
+use deltacheck_log::build::{TableBuilder, parquet_columns};
+use deltacheck_log::formats::parse_commit;
 use deltacheck_log::{Auditor, Changes, Column, Error, Report, Snapshot, Storage, Table, TimeZone};
 use deltacheck_model::sql::parse_expr;
 use deltacheck_model::{ColumnRule, Definition, Expr, Identity, Row};
@@ -78,6 +79,14 @@ impl Files {
     /// Whether the log has all that it takes to load one of the engine's versions.
     pub fn has_version(&self, version: u64) -> bool {
         self.table().and_then(|table| table.snapshot(version)).is_ok()
+    }
+
+    /// Whether a commit is in the log, and has no `commitInfo`.
+    pub fn is_bare(&self, version: u64) -> bool {
+        let path = TableBuilder::commit_path(version);
+        let bytes = self.storage.size(&path).and_then(|size| self.storage.read(&path, 0..size));
+        let actions = bytes.ok().and_then(|bytes| parse_commit(&bytes, &path).ok());
+        actions.is_some_and(|actions| !actions.iter().any(|action| matches!(action, Action::CommitInfo(_))))
     }
 
     /// The rows of one of the engine's versions.

@@ -3,7 +3,7 @@
 use super::read::Verdict;
 use super::{Stop, Trial};
 use crate::engine::Commit;
-use crate::failure::{Blame, Failure};
+use crate::failure::{Blame, Failure, Severity};
 
 const CHECK: &str = "history";
 
@@ -13,7 +13,12 @@ pub(crate) fn judge_history(trial: &mut Trial<'_>, latest: usize) -> Result<Verd
     let failure = match &reply {
         Err(_) if trial.may_refuse(trial.history.number(latest)) => None,
         Err(error) => Some(Failure::new("outcome", "fails", "A valid DESCRIBE HISTORY fails").error(&error.message)),
-        Ok(commits) => compare(commits, trial.history.number(first), trial.history.number(latest)),
+        Ok(commits) => {
+            let (first, latest) = (trial.history.number(first), trial.history.number(latest));
+            // The protocol asks for no `commitInfo`, and says nothing of the history of a commit without one.
+            let is_bare = || trial.files.as_ref().is_some_and(|files| (first..=latest).any(|it| files.is_bare(it)));
+            compare(commits, first, latest).map(|it| if is_bare() { it.severity(Severity::Divergence) } else { it })
+        }
     };
     Ok(Verdict { refused: reply.is_err(), failure: failure.map(|failure| failure.blame(Blame::Reader)) })
 }

@@ -29,7 +29,12 @@ impl Scene<'_, '_, '_> {
             Kind::Alter => Operation::Alter(self.alter(true)?),
             Kind::Constrain => Operation::Alter(self.add_constraint()?),
             Kind::Upgrade => Operation::Alter(self.upgrade()?),
-            Kind::Restore => Operation::Restore(self.version(labels)?),
+            Kind::Restore => {
+                // Mostly it is for taking back the last write or two.
+                let before_last = &labels[labels.len().saturating_sub(3)..labels.len().saturating_sub(1)];
+                let undoes = before_last.len() > 1 && self.dice.percent(50);
+                Operation::Restore(self.version(if undoes { before_last } else { labels })?)
+            }
             Kind::CleanLog => Operation::CleanLog,
             Kind::Select => return Some(Action::Select(self.query(labels, history))),
             Kind::Changes => return self.change_range(labels).map(Action::Changes),

@@ -28,7 +28,7 @@ pub(super) fn definition(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Definition {
         let count = dice.between(1, 2);
         definition.cluster_by = dice.several(keys, count);
     } else {
-        let count = dice.weighted(&[(4, 0), (4, 1), (2, 2)]).min(fields.len() - 1);
+        let count = dice.weighted(&[(4, 0), (4, 1), (2, if swarm.plain { 0 } else { 2 })]).min(fields.len() - 1);
         definition.partition_by = dice.several(keys, count);
     }
     let count = dice.weighted(&[(5, 0), (3, 1), (2, 2), (1, 4)]);
@@ -39,7 +39,7 @@ pub(super) fn definition(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Definition {
 
 fn schema(mut columns: Columns<'_, '_, '_>) -> Schema {
     let mut fields: Vec<Field> = Vec::new();
-    let not_null = columns.dice.pick(&[0, 0, 40]);
+    let not_null = columns.dice.pick(&[0, 0, 40, if columns.swarm.theme == Profile::Schemas { 60 } else { 0 }, 40]);
     if columns.swarm.theme == Profile::Large {
         fields.push(Field::nullable("a", DataType::Long));
     }

@@ -11,7 +11,8 @@ impl Scene<'_, '_, '_> {
         let is_key =
             |place: &usize| self.fields()[*place].data_type.is_primitive() && self.is_stored(&self.fields()[*place]);
         let candidates: Vec<usize> = (0..self.fields().len()).filter(is_key).collect();
-        let count = self.dice.weighted(&[(3, 1), (1, 2)]);
+        let is_upsert = self.dice.percent(if self.swarm.plain { 65 } else { 20 });
+        let count = if is_upsert { 1 } else { self.dice.weighted(&[(3, 1), (1, 2)]) };
         let mut keys = self.dice.several(candidates, count);
         let mut values = if is_large {
             keys = [0].into_iter().chain(keys.into_iter().skip(1).filter(|key| *key != 0)).collect();
@@ -19,7 +20,7 @@ impl Scene<'_, '_, '_> {
         } else {
             let rows = self.source_rows(&keys);
             let all: Vec<usize> = (0..self.fields().len()).collect();
-            let needed = if self.mode.is_none() && self.dice.percent(70) { &all } else { &keys };
+            let needed = if is_upsert || (self.mode.is_none() && self.dice.percent(70)) { &all } else { &keys };
             self.spell(&rows, needed)
         };
         values.columns.get_or_insert_with(|| self.stored.names());
@@ -34,18 +35,28 @@ impl Scene<'_, '_, '_> {
         let mut terms = Vec::new();
         for name in keys.iter().map(|key| &self.table.definition.schema.fields[*key].name) {
             let find = |side: Side| both.iter().find(|operand| operand.expr == Expr::column(Some(side), name));
-            terms.extend(find(Side::Target).zip(find(Side::Source)).map(|(target, source)| match is_large {
-                true => Expr::binary(target.expr.clone(), BinaryOp::Equal, source.expr.clone()),
-                false => self.join(target, source, &both),
+            terms.extend(find(Side::Target).zip(find(Side::Source)).map(|(target, source)| {
+                match is_large || is_upsert {
+                    true => Expr::binary(target.expr.clone(), BinaryOp::Equal, source.expr.clone()),
+                    false => self.join(target, source, &both),
+                }
             }));
         }
         // A term on the table alone is how people help an engine to skip files.
         let extra = self.dice.pick(&[&target, &target, &source, &both]);
-        terms.extend(self.filter(25, extra));
+        terms.extend(self.filter(if is_upsert { 0 } else { 25 }, extra));
         let connective =
             if !is_large && self.dice.percent(self.swarm.compound / 4) { BinaryOp::Or } else { BinaryOp::And };
         let on = terms.into_iter().reduce(|left, right| Expr::binary(left, connective, right)).unwrap_or(Expr::NULL);
 
+        if is_upsert {
+            let clause = |when| Clause { when, condition: None, then: Then::SetAll };
+            return Operation::Merge {
+                source: values,
+                on,
+                clauses: [When::Matched, When::NotMatched].map(clause).into(),
+            };
+        }
         let mut clauses = Vec::new();
         for (when, operands, usual) in
             [(When::Matched, &both, 6), (When::NotMatched, &source, 5), (When::NotMatchedBySource, &target, 1)]

@@ -15,10 +15,7 @@ pub(super) fn plot(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Vec<Option<Kind>> 
     }
     let write = dice.pick(&[Kind::Append, Kind::Update, Kind::Merge, Kind::Overwrite]);
     let streams = swarm.kinds.iter().any(|(weight, kind)| *kind == Kind::Stream && *weight > 0);
-    let taking = dice.pick(&[Kind::Delete, Kind::Delete, Kind::Restore, Kind::Restore, Kind::Optimize, write]);
-    let episodes: [(bool, &[Kind]); 4] = [
-        // The files of another writer matter to the first step that takes them away.
-        (swarm.profile == Profile::Mixed, &[taking]),
+    let episodes: [(bool, &[Kind]); 3] = [
         (swarm.upgrades, &[Kind::Upgrade]),
         (swarm.allows(Capability::CheckConstraints) && dice.percent(35), &[Kind::Constrain, write]),
         (streams && dice.percent(4), &[Kind::Stream, Kind::Append, Kind::Stream]),
@@ -27,6 +24,10 @@ pub(super) fn plot(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Vec<Option<Kind>> 
     for (_, episode) in episodes.into_iter().filter(|(is_due, _)| *is_due) {
         let start = dice.below(kinds.len().div_ceil(2));
         kinds.splice(start..start, episode.iter().copied().map(Some));
+    }
+    if swarm.profile == Profile::Mixed {
+        // The files of another writer matter to the first step that takes them away.
+        kinds.insert(0, Some(dice.pick(&[Kind::Delete, Kind::Restore, Kind::Restore, Kind::Optimize, write])));
     }
     kinds
 }
@@ -42,6 +43,6 @@ fn expiry(dice: &mut Dice<'_, '_>) -> Vec<Kind> {
     kinds.push(Kind::AdvanceClock);
     kinds.extend(writes(dice, 1, 3));
     kinds.extend(dice.percent(75).then_some(Kind::Checkpoint));
-    kinds.push(dice.pick(&[Kind::CleanLog, Kind::CleanLog, Kind::Vacuum]));
+    kinds.push(dice.pick(&[Kind::CleanLog, Kind::Vacuum]));
     kinds
 }

@@ -25,7 +25,9 @@ pub(super) fn choose(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut De
 /// The same, for a table that another engine goes on to write. Each feature that it needs shows in Delta's own
 /// properties, by which that engine's capabilities are judged.
 pub(super) fn choose_for_another(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
-    choose(dice, swarm, definition);
+    if !swarm.plain {
+        choose(dice, swarm, definition);
+    }
     // A writer has most to do with the other's data files, which it must name, count and replace.
     let of_files = ["deltacheck.files", "deltacheck.statistics", "deltacheck.columns"];
     for each in Choices::ALL.iter().filter(|(key, _)| of_files.contains(key)) {
@@ -38,7 +40,7 @@ pub(super) fn choose_for_another(dice: &mut Dice<'_, '_>, swarm: &Swarm, definit
     if properties.get("deltacheck.checkpoint").is_some_and(|kind| kind.starts_with("v2")) {
         properties.insert("delta.checkpointPolicy".to_owned(), "v2".to_owned());
     }
-    if dice.percent(50) {
+    if dice.percent(65) {
         properties.insert(VECTORS.to_owned(), "true".to_owned());
     }
 }

@@ -130,6 +130,8 @@ pub(super) struct Swarm {
     pub upgrades: bool,
     /// More columns than have statistics.
     pub wide: bool,
+    /// Common types, tame values and everyday statements, so that no shallow bug ends the case short of a deep one.
+    pub plain: bool,
 }
 
 impl Swarm {
@@ -195,8 +197,27 @@ impl Swarm {
             old_snapshots: theme == Profile::Writers
                 || (profile == Profile::Default && theme != Profile::Serial && dice.percent(15)),
             wide: dice.percent(if theme == Profile::Schemas { 8 } else { 1 }),
+            plain: dice.percent(match (profile, theme) {
+                (_, Profile::Large | Profile::Long) => 70,
+                (Profile::Mixed, _) | (_, Profile::History) => 50,
+                (_, Profile::Schemas | Profile::Writers) => 30,
+                _ => 0,
+            }),
         };
         match theme {
+            _ if swarm.plain => Self {
+                edge_values: 0,
+                nulls: dice.pick(&[0, 0, 15]),
+                other_types: 0,
+                computed: 0,
+                compound: 0,
+                invalid: 0,
+                odd_names: 0,
+                twins: 0,
+                old_snapshots: theme == Profile::Writers,
+                wide: swarm.wide && theme != Profile::Large,
+                ..swarm
+            },
             Profile::Expressions => {
                 Self { other_types: dice.pick(&[20, 60]), computed: dice.pick(&[20, 50]), compound: 50, ..swarm }
             }

@@ -68,12 +68,13 @@ impl Columns<'_, '_, '_> {
             return DataType::Variant;
         }
         if depth == 0 || !self.swarm.allows(Capability::NestedTypes) || !self.dice.percent(50) {
-            return primitive(self.dice);
+            let common = self.dice.pick(&[DataType::Integer, DataType::Long, DataType::String]);
+            return if self.swarm.plain { common } else { primitive(self.dice) };
         }
         match self.dice.below(7) {
-            0..=3 => self.structure(depth - 1),
-            4 | 5 if self.dice.percent(35) => DataType::array(self.structure(depth - 1)),
-            4 | 5 => DataType::array(self.data_type(depth - 1)),
+            0..=2 => self.structure(depth - 1),
+            3..=5 if self.dice.percent(60) => DataType::array(self.structure(depth - 1)),
+            3..=5 => DataType::array(self.data_type(depth - 1)),
             _ => {
                 let key = self.dice.pick(&[DataType::String, DataType::String, DataType::Integer, DataType::Date]);
                 DataType::map(key, self.data_type(depth - 1))

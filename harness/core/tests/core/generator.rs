@@ -110,3 +110,24 @@ fn capabilities_and_profiles_narrow_it() {
         assert!(!reached.contains(absent), "{absent}");
     }
 }
+
+#[test]
+fn the_baseline_profile_has_one_table_and_all_of_its_steps() {
+    let cases = cases(any_engine(), Profile::Baseline, 10);
+    assert!(cases.iter().all(|case| case.steps.len() == 32 && case.steps[0] == cases[0].steps[0]));
+    let kinds: BTreeSet<_> = cases.iter().flat_map(|case| &case.steps).map(|step| step.action.name()).collect();
+    assert_eq!(
+        Vec::from_iter(kinds),
+        ["append", "checkpoint", "create", "delete", "merge", "optimize", "update", "vacuum"]
+    );
+}
+
+#[test]
+fn an_idle_co_writer_only_begins_some_tables_of_the_default_profile() {
+    let engine = EngineInfo { co_writer: Some(Box::new(any_engine())), ..any_engine() };
+    let generator = Generator::new(engine, Profile::Default, Known::default()).with_idle_co_writer();
+    let is_shared = |case: &Case| case.steps.iter().any(|step| step.is_by_co_writer());
+    let shared: Vec<Case> = (0..200).map(|index| generator.case(3, index)).filter(is_shared).collect();
+    assert!((10..40).contains(&shared.len()), "{}", shared.len());
+    assert!(shared.iter().all(|case| case.steps[0].is_by_co_writer()));
+}

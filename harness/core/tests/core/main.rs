@@ -2,6 +2,7 @@
 
 mod cases;
 mod checks;
+mod explore;
 mod generator;
 mod known;
 mod scenarios;

@@ -4,6 +4,7 @@ use std::io;
 
 use deltacheck_core::Profile;
 use deltacheck_log::actions::Action;
+use deltacheck_log::build::TableBuilder;
 use deltacheck_log::formats::parse_commit;
 
 use super::{Mutant, mutant};
@@ -82,6 +83,13 @@ pub(super) const ALL: &[Mutant] = &[
     }),
     faulted("pointer-before-checkpoint", "`_last_checkpoint` is written before the checkpoint that it names", |it| {
         it.waived = Some(Guard::PointerLast)
+    }),
+    faulted("failed-read-commits", "A read that cannot load the table commits a note of that", |it| {
+        it.fallback = |table| {
+            let path = TableBuilder::commit_path(table.log().ok()?.latest_version() + 1);
+            drop(table.store.put_if_absent(&path, br#"{"commitInfo":{"operation":"READ"}}"#.to_vec()));
+            None
+        };
     }),
     faulted("unreadable-file-skipped", "A read leaves out a data file that it cannot fetch", |it| {
         it.waived = Some(Guard::ReadErrors)

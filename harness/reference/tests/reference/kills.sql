@@ -889,6 +889,19 @@ BEGIN RACE;
 a: CHECKPOINT t;
 END RACE RUN a UP TO WRITING A CHECKPOINT, WHICH KILLS IT;
 
+-- mutant failed-read-commits isolation/read-commits
+CREATE TABLE t (a INT);
+BEGIN RACE;
+a: SELECT * FROM t;
+END RACE RUN a UP TO READING A COMMIT, WHICH FAILS;
+
+-- mutant vacuum-full-old-mtime retention/version-lost
+CREATE TABLE t (a INT);
+INSERT INTO t VALUES (0);
+ADVANCE CLOCK 31 DAYS;
+DELETE FROM t;
+VACUUM t FULL;
+
 -- mutant unreadable-file-skipped isolation/rows
 CREATE TABLE t (a INT);
 INSERT INTO t VALUES (0);

@@ -53,7 +53,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             self.create();
         }
         let inserts = match (self.swarm.profile, self.swarm.theme) {
-            (Profile::Mixed, _) => self.dice.below(2),
+            (Profile::Mixed, _) => usize::from(self.dice.percent(25)),
             (_, Profile::Large) => 1,
             _ => self.dice.weighted(&[(5, 1), (4, 2), (2, 3), (1, 0)]),
         };
@@ -71,8 +71,9 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         self.co_writers_share = 100;
         self.create();
         self.add(Some(Kind::Append));
-        for _ in 0..self.dice.between(1, 4) {
-            let kind = self.dice.pick(&[Kind::Delete, Kind::Append, Kind::Update, Kind::Merge, Kind::Checkpoint]);
+        for _ in 0..self.dice.weighted(&[(3, 1), (2, 2), (1, 4)]) {
+            let others = [Kind::Append, Kind::Update, Kind::Merge, Kind::Checkpoint];
+            let kind = if self.dice.percent(35) { Kind::Delete } else { self.dice.pick(&others) };
             self.add(Some(kind));
         }
         self.co_writers_share = 0;

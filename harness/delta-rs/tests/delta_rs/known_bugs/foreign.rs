@@ -3,6 +3,7 @@
 use deltalake::DeltaTable;
 use deltalake::logstore::object_store::{ObjectStoreExt, path::Path};
 use deltalake::operations::vacuum::VacuumMode;
+use futures::StreamExt;
 use serde_json::{Value, json};
 
 use super::table::*;
@@ -97,4 +98,11 @@ async fn checkpoint_keeps_tombstone_tags() {
     deltalake::checkpoints::create_checkpoint(&table, None).await.unwrap();
     let file = table.object_store().get(&Path::from(format!("_delta_log/{:020}.checkpoint.parquet", 2))).await.unwrap();
     assert!(String::from_utf8_lossy(&file.bytes().await.unwrap()).contains("needless"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn history_needs_commit_info() {
+    let table = filled(&["k integer"], "(0)").await;
+    let table = with_actions(&table, |actions| actions.retain(|action| action.get("commitInfo").is_none())).await;
+    assert_eq!(table.history(None).count().await, 1);
 }
