@@ -277,6 +277,9 @@ pub struct MutantsArgs {
     /// A mutant that lasts this many cases has survived, whatever the time
     #[arg(long, value_name = "N", conflicts_with = "time", value_parser = clap::value_parser!(u64).range(1..))]
     pub cases: Option<u64>,
+    /// Search, as `run --explore` does
+    #[arg(long)]
+    pub explore: bool,
     /// Where report.json and the shrunk cases go
     #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
     pub out: PathBuf,

@@ -22,6 +22,11 @@ fn error(line: usize, column: usize, cause: impl Into<String>) -> CaseError {
 }
 
 impl Case {
+    /// Whether a second engine does one of its steps.
+    pub fn needs_co_writer(&self) -> bool {
+        self.steps.iter().any(Step::is_by_co_writer)
+    }
+
     /// The largest case file, in bytes.
     pub const MAX_BYTES: usize = 16 << 20;
 

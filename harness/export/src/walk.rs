@@ -64,6 +64,9 @@ pub(crate) fn walk(steps: &[Step], language: &dyn Language, rule: Option<&str>) 
 
 impl Walk<'_> {
     fn take(&mut self, step: &Step) -> Result<()> {
+        if step.is_by_co_writer() {
+            return Err(ExportError("a second engine takes it, and a program has only one".to_owned()));
+        }
         self.lines.push(Line::Blank);
         self.lines.extend(step.to_string().lines().map(|line| Line::Comment(line.to_owned())));
         self.declare_columns(step);

@@ -39,6 +39,7 @@ fn the_rust_tests_that_run_on_the_engine_are_todays_exports() {
 fn a_step_that_cannot_be_exported_is_named_and_never_left_out() {
     for (step, target, cause) in [
         ("OPEN a", Target::PySpark, "step 2 (open)"),
+        ("other: DELETE FROM t", Target::Python, "a second engine"),
         ("ALTER TABLE t UNSET TBLPROPERTIES ('a')", Target::Python, "no call for unset-properties"),
         ("DELETE FROM t WHERE k = '1'", Target::Rust, "the model cannot judge it"),
     ] {

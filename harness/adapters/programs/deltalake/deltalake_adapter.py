@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import json
 import os
+import re
 import time
 import warnings
 from collections.abc import Iterator
@@ -91,8 +92,11 @@ class Deltalake(Adapter):
         message = str(error)
         if "panicked" in message:
             return "panic"
-        if isinstance(error, exceptions.DeltaProtocolError) or "Unsupported" in message:
+        if re.search(r"Unsupported(:| \w+ features)|(reader|writer) (features|version)", message):
             return "unsupported"
+        # Before 1.6, a RESTORE that loses its race has no error of its own.
+        if re.search(r"transaction failed, version \d+ already exists", message):
+            return "conflict"
         # It is raised for a write to an append-only table too.
         if isinstance(error, exceptions.CommitFailedError):
             return "invalid" if "append-only" in message else "conflict"

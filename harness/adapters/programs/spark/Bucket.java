@@ -5,14 +5,15 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.w3c.dom.Element;
 import org.w3c.dom.NodeList;
 import org.xml.sax.SAXException;
@@ -48,13 +49,13 @@ record Bucket(String name, int port) {
     List<Entry> entries = new ArrayList<>();
     String token = "";
     do {
-      String query = "?list-type=2&delimiter=/&prefix=" + encoded(prefix) + "&continuation-token=" + encoded(token);
-      Element page = parsed(body(send("GET", query, null, true)));
+      String query = "?list-type=2&encoding-type=url&delimiter=/&prefix=" + encoded(prefix);
+      Element page = parsed(body(send("GET", query + "&continuation-token=" + encoded(token), null, true)));
       for (Element file : elements(page, "Contents")) {
         long modified = Instant.parse(text(file, "LastModified")).toEpochMilli();
-        entries.add(new Entry(text(file, "Key"), Long.parseLong(text(file, "Size")), modified));
+        entries.add(new Entry(key(file, "Key"), Long.parseLong(text(file, "Size")), modified));
       }
-      elements(page, "CommonPrefixes").forEach(folder -> entries.add(new Entry(text(folder, "Prefix"), 0, 0)));
+      elements(page, "CommonPrefixes").forEach(folder -> entries.add(new Entry(key(folder, "Prefix"), 0, 0)));
       token = text(page, "NextContinuationToken");
     } while (!token.isEmpty());
     return entries;
@@ -75,11 +76,13 @@ record Bucket(String name, int port) {
     if (status < 300) {
       return call;
     }
+    InputStream error = call.getErrorStream();
+    String cause = error == null ? "" : new String(error.readAllBytes(), StandardCharsets.UTF_8);
     call.disconnect();
     throw switch (status) {
       case 404 -> new FileNotFoundException(target);
       case 412 -> new FileAlreadyExistsException(target);
-      default -> new IOException("the store answers " + method + " with " + status);
+      default -> new IOException("the store answers " + method + " with " + status + " " + cause);
     };
   }
 
@@ -109,6 +112,10 @@ record Bucket(String name, int port) {
       found.add((Element) nodes.item(place));
     }
     return found;
+  }
+
+  private static String key(Element parent, String tag) {
+    return URLDecoder.decode(text(parent, tag), StandardCharsets.UTF_8);
   }
 
   private static String text(Element parent, String tag) {

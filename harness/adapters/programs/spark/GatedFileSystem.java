@@ -9,6 +9,7 @@ import org.apache.hadoop.fs.BufferedFSInputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSInputStream;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -122,7 +123,11 @@ public class GatedFileSystem extends FileSystem {
 
   @Override
   public boolean rename(Path from, Path to) throws IOException {
-    bucket.put(key(to), bucket.get(key(from)), true);
+    try {
+      bucket.put(key(to), bucket.get(key(from)), false);
+    } catch (FileAlreadyExistsException taken) {
+      return false;
+    }
     bucket.delete(key(from));
     return true;
   }

@@ -4,6 +4,7 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Iterator;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.Path;
 
 /** Commits by a conditional put. Delta's own store for S3 keeps writers apart only within one process. */
@@ -18,8 +19,13 @@ public class GatedLogStore extends HadoopFileSystemLogStore {
     while (lines.hasNext()) {
       file.write((lines.next() + "\n").getBytes(StandardCharsets.UTF_8));
     }
-    // Only a whole file is closed, and so sent.
-    file.close();
+    try {
+      // Only a whole file is closed, and so sent.
+      file.close();
+    } catch (FileAlreadyExistsException taken) {
+      // A log store says it with Java's exception, and a file system with Hadoop's.
+      throw new java.nio.file.FileAlreadyExistsException(path.toString());
+    }
   }
 
   @Override

@@ -19,6 +19,7 @@ from deltacheck_adapter import Json
 
 # Relative to the first process's scratch folder, since the path of a socket must be short.
 _SOCKET = "actors.socket"
+_RELEASE = ["--release", "17"]
 
 SETTINGS = {
     "spark.hadoop.fs.gate.impl": "GatedFileSystem",
@@ -28,13 +29,13 @@ SETTINGS = {
 
 
 def compile_store(scratch: str, jars: str) -> str | None:
-    """Gives the folder of its classes, or None where there is no compiler."""
-    if shutil.which("javac") is None:
+    """Gives the folder of its classes, or None where there is no compiler for Java 17."""
+    if shutil.which("javac") is None or subprocess.run(["javac", *_RELEASE, "-version"], check=False).returncode:
         return None
     classes = Path(scratch, "classes")
     classpath = os.pathsep.join([jars, *map(str, Path(pyspark.__file__).parent.glob("jars/hadoop-client-api-*.jar"))])
     sources = map(str, Path(__file__).parent.glob("*.java"))
-    command = ["javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "--release", "17", "-cp", classpath]
+    command = ["javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", *_RELEASE, "-cp", classpath]
     subprocess.run([*command, "-d", str(classes), *sources], check=True)
     return str(classes)
 

@@ -1,6 +1,5 @@
 //! The operations of S3 on a table's folder.
 
-use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -12,31 +11,32 @@ use deltacheck_core::{Injected, Turnstile, Verb};
 use deltacheck_log::FileInfo;
 use deltacheck_log::scratch::{Scratch, ScratchFolder};
 use deltacheck_model::StoreFault;
-use quick_xml::escape::{escape, unescape};
+use quick_xml::escape::escape;
 
-use super::http::{Request, Response, decoded};
+use super::http::{Answer, Request, Response, decoded, texts};
 use super::listing::{page, tag};
+use super::uploads::Uploads;
 
 /// Of the keys of the table's files.
 pub(super) const PREFIX: &str = "t/";
-
-/// An error is a response too.
-type Answer<T = Response> = Result<T, Response>;
 
 pub(super) struct Bucket {
     name: String,
     folder: PathBuf,
     files: ScratchFolder,
     turnstile: Turnstile,
-    /// The parts of each multipart upload, which has its key for an id.
-    uploads: Mutex<HashMap<String, BTreeMap<u32, Bytes>>>,
+    uploads: Mutex<Uploads>,
 }
 
 impl From<io::Error> for Response {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::IsADirectory => Self::error(404, "NoSuchKey"),
-            _ => Self::error(400, "InvalidRequest"),
+            // By these words an adapter tells a full disk from a fault of its engine.
+            _ => {
+                let message = escape(error.to_string());
+                Self::new(400, format!("<Error><Code>InvalidRequest</Code><Message>{message}</Message></Error>"))
+            }
         }
     }
 }
@@ -83,7 +83,7 @@ impl Bucket {
         let (key, has) = (self.key(&request.path)?, |name: &str| request.query.contains_key(name));
         match request.method.as_str() {
             "GET" if has("list-type") => self.list(request),
-            "POST" if has("delete") => Ok(self.delete_many(&String::from_utf8_lossy(&request.body))),
+            "POST" if has("delete") => self.delete_many(&String::from_utf8_lossy(&request.body)),
             _ if has("uploads") || has("uploadId") => self.upload(inside(key)?, request),
             "GET" | "HEAD" => self.get(inside(key)?, request.headers.get("range")),
             "PUT" if request.headers.contains_key("x-amz-copy-source") => {
@@ -130,7 +130,9 @@ impl Bucket {
             if is_taken || request.headers.get("if-match").is_some_and(|asked| Some(asked) != old.as_ref()) {
                 return Err(Response::error(412, "PreconditionFailed"));
             }
-            self.files.replace(path, bytes, millis(SystemTime::now()))?;
+            let written = self.files.replace(path, bytes, millis(SystemTime::now()));
+            // S3 leaves no part of a file.
+            written.inspect_err(|_| drop(std::fs::remove_file(self.folder.join(path))))?;
             Ok(self.describe(path)?)
         })??;
         let body = element.map(|name| format!("<{name}><ETag>{}</ETag></{name}>", tag(&file)));
@@ -145,39 +147,41 @@ impl Bucket {
         }
     }
 
-    /// Each key is a call of its own, as S3 promises no more.
-    fn delete_many(&self, body: &str) -> Response {
-        let keys = body.split("<Key>").skip(1).filter_map(|rest| unescape(rest.split_once("</Key>")?.0).ok());
-        let results = keys.map(|key| match self.delete(&key) {
-            Ok(_) => format!("<Deleted><Key>{}</Key></Deleted>", escape(key)),
-            Err(_) => format!("<Error><Key>{}</Key><Code>InternalError</Code><Message/></Error>", escape(key)),
+    /// Each key is a call of its own, as S3 promises no more. A fault at the first is that of the whole request.
+    fn delete_many(&self, body: &str) -> Answer {
+        let results = texts(body, "Key").enumerate().map(|(place, key)| match self.delete(&key) {
+            Ok(_) => Ok(format!("<Deleted><Key>{}</Key></Deleted>", escape(key))),
+            Err(error) if place == 0 => Err(error),
+            Err(_) => Ok(format!("<Error><Key>{}</Key><Code>InternalError</Code><Message/></Error>", escape(key))),
         });
-        Response::new(200, format!("<DeleteResult>{}</DeleteResult>", results.collect::<String>()))
+        Ok(Response::new(200, format!("<DeleteResult>{}</DeleteResult>", results.collect::<Answer<String>>()?)))
     }
 
-    fn uploads(&self) -> MutexGuard<'_, HashMap<String, BTreeMap<u32, Bytes>>> {
+    fn uploads(&self) -> MutexGuard<'_, Uploads> {
         self.uploads.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Nobody sees the parts, so only the completion is a call.
     fn upload(&self, path: &str, request: &Request) -> Answer {
-        let part = request.query.get("partNumber").and_then(|number| number.parse().ok());
-        match (request.method.as_str(), part) {
-            ("POST", _) if request.query.contains_key("uploads") => {
-                self.uploads().insert(path.to_owned(), BTreeMap::new());
-                let id = format!("<UploadId>{}</UploadId>", escape(path));
+        let number = |name: &str| request.query.get(name).and_then(|number| number.parse().ok());
+        match (request.method.as_str(), number("uploadId"), number("partNumber")) {
+            ("POST", ..) if request.query.contains_key("uploads") => {
+                let id = format!("<UploadId>{}</UploadId>", self.uploads().begin());
                 Ok(Response::new(200, format!("<InitiateMultipartUploadResult>{id}</InitiateMultipartUploadResult>")))
             }
-            _ if !self.uploads().contains_key(path) => Err(Response::error(404, "NoSuchUpload")),
-            ("PUT", Some(part)) => {
-                self.uploads().entry(path.to_owned()).or_default().insert(part, request.body.clone());
+            ("PUT", Some(id), Some(part)) if !request.headers.contains_key("x-amz-copy-source") => {
+                self.uploads().add(id, part, request.body.clone())?;
                 Ok(Response::new(200, "").with("ETag", format!("\"{part}\"")))
             }
-            ("POST", _) => {
-                let bytes: Bytes = self.uploads()[path].values().flatten().copied().collect();
+            ("POST", Some(id), _) => {
+                let bytes = self.uploads().joined(id, &String::from_utf8_lossy(&request.body))?;
                 self.put(path, bytes, request, Some("CompleteMultipartUploadResult"))
             }
-            _ => Ok(Response::new(204, "")),
+            ("DELETE", Some(id), _) => {
+                self.uploads().abort(id);
+                Ok(Response::new(204, ""))
+            }
+            _ => Err(Response::error(501, "NotImplemented")),
         }
     }
 }

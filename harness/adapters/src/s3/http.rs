@@ -6,6 +6,7 @@ use std::net::TcpStream;
 
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
+use quick_xml::escape::unescape;
 
 const MOST_HEAD_BYTES: u64 = 64 << 10;
 const MOST_BODY_BYTES: u64 = 256 << 20;
@@ -27,6 +28,9 @@ pub(super) struct Response {
     pub body: Bytes,
 }
 
+/// An error is a response too.
+pub(super) type Answer<T = Response> = Result<T, Response>;
+
 impl Response {
     pub fn new(status: u16, body: impl Into<Bytes>) -> Self {
         Self { status, headers: Vec::new(), body: body.into() }
@@ -45,6 +49,13 @@ impl Response {
 
 pub(super) fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// What each element of one name holds, in a body of XML.
+pub(super) fn texts(body: &str, name: &str) -> impl Iterator<Item = String> {
+    let (start, end) = (format!("<{name}>"), format!("</{name}>"));
+    let text = |rest: &str| Some(unescape(rest.split_once(&end)?.0).ok()?.into_owned());
+    body.split(&start).skip(1).filter_map(text).collect::<Vec<_>>().into_iter()
 }
 
 /// Answers requests until the client hangs up, or sends what is no request.

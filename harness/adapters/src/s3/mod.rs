@@ -3,6 +3,7 @@
 mod bucket;
 mod http;
 mod listing;
+mod uploads;
 
 use std::hash::{BuildHasher, RandomState};
 use std::io;

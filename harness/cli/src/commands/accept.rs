@@ -86,6 +86,9 @@ impl Acceptance<'_> {
         if new_findings(&ledger).is_empty() {
             self.replayed.extend(known.findings.iter().map(|entry| entry.id.clone()));
         }
+        if engine.co_writer.is_none() && cases.iter().any(Case::needs_co_writer) {
+            return Err(Error::bad_input("a case has a step by a second engine: give --co-writer, as the gate must"));
+        }
         for case in cases {
             let findings = subject.execute(case, true)?.findings(case, &known);
             for finding in findings.into_iter().filter(|finding| finding.known.is_none()) {

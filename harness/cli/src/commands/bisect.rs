@@ -110,7 +110,8 @@ fn run_on(engine: &str, args: &EngineArgs, case: &Case, probes: bool) -> Result<
     if EngineName::parse(engine).is_err() {
         install(engine)?;
     }
-    let launcher = Launcher::new(&EngineArgs { engine: engine.to_owned(), ..args.clone() })?;
+    let launcher =
+        Launcher::new(&EngineArgs { engine: engine.to_owned(), ..args.with_co_writer(case.needs_co_writer()) })?;
     Ok(launcher.start(&Known::default())?.execute(case, probes)?)
 }
 

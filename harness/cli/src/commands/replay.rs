@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use deltacheck_core::{Executor, Finding, Known};
-use deltacheck_model::Step;
+use deltacheck_core::{Case, Executor, Finding, Known};
 
 use super::gate;
 use crate::args::{EngineArgs, GateArgs, ReplayArgs, ShrinkArgs};
@@ -28,7 +27,7 @@ fn run_files(
     shrinks: bool,
 ) -> Result<Status> {
     let cases = paths.iter().map(|path| inputs::case(path)).collect::<Result<Vec<_>>>()?;
-    let engine = &engine.with_co_writer(cases.iter().flat_map(|case| &case.steps).any(Step::is_by_co_writer));
+    let engine = &engine.with_co_writer(cases.iter().any(Case::needs_co_writer));
     let engines = Engines::new(engine, gate.baseline.as_deref())?;
     let mut known = inputs::known(gate, &engines.tested.engine, &engine.store)?;
     interrupt::listen()?;

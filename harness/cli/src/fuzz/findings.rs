@@ -146,6 +146,7 @@ impl<'a> Findings<'a> {
             std::fs::write(folder.path().join("case.sql"), &input.bytes)?;
             Command::new(std::env::current_exe()?)
                 .args(["shrink", "case.sql", "--out", ".", "--engine", &self.args.engine])
+                .args(["--shrink-time", &format!("{}ms", self.args.shrink_time.as_millis().max(1))])
                 .args(self.args.no_known.then_some("--no-known"))
                 .current_dir(&folder)
                 .stdout(Stdio::null())

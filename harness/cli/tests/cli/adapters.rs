@@ -44,8 +44,8 @@ fn wait_until_the_children_are_gone(place: &Place) {
 fn stray_output_does_no_harm_and_every_read_is_counted() {
     let place = place_with(FILTERED);
     call(&place, "replay a.sql --out out --reader", "stray").expect(0, "passes");
-    // Two whole reads, one of the version before, one made-up filter, and the case's own.
-    assert_eq!(place.report("out")["readers"]["mock@1.0"]["ran"], 5);
+    // Two whole reads, one made-up filter, and the case's own. It is not the turn of the version before.
+    assert_eq!(place.report("out")["readers"]["mock@1.0"]["ran"], 4);
     let left = std::fs::read_dir(place.path("")).unwrap().count();
     assert_eq!(left, 3, "temporary files are left behind");
 }

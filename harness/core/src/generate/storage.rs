@@ -12,8 +12,12 @@ const VECTORS: &str = "delta.enableDeletionVectors";
 
 type Properties = BTreeMap<String, String>;
 
-/// Makes some choices for a new table.
-pub(super) fn choose(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
+/// Makes some choices for a new table, which a second engine may go on to write.
+pub(super) fn choose(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition, is_shared: bool) {
+    if is_shared { choose_for_another(dice, swarm, definition) } else { choose_freely(dice, swarm, definition) }
+}
+
+fn choose_freely(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
     let count = dice.weighted(&[(2, 0), (3, 1), (3, 2), (3, 4), (1, 8)]);
     definition.properties.extend(choices(dice, swarm, count));
     // Few real writers leave deletion vectors, so they get more than their share.
@@ -22,11 +26,10 @@ pub(super) fn choose(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut De
     }
 }
 
-/// The same, for a table that another engine goes on to write. Each feature that it needs shows in Delta's own
-/// properties, by which that engine's capabilities are judged.
-pub(super) fn choose_for_another(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
+/// Each feature that the table needs shows in Delta's own properties, by which the other's capabilities are judged.
+fn choose_for_another(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
     if !swarm.plain {
-        choose(dice, swarm, definition);
+        choose_freely(dice, swarm, definition);
     }
     // A writer has most to do with the other's data files, which it must name, count and replace.
     let of_files = ["deltacheck.files", "deltacheck.statistics", "deltacheck.columns"];

@@ -127,7 +127,7 @@ fn has_word(text: &str, word: &str) -> bool {
 impl Condition {
     /// What the protocol leaves open, and another engine could rightly have settled the other way.
     fn doubt(&self, row: &Row, zone: Option<TimeZone>) -> Option<&'static str> {
-        self.mentions.iter().find_map(|index| match &row[*index] {
+        self.mentions.iter().flat_map(|index| row[*index].nodes()).find_map(|value| match value {
             Value::Timestamp(_) if zone != Some(TimeZone::UTC) => Some("the writer's time zone"),
             value => {
                 let is_unsettled = |number: &f64| number.is_nan() || (*number == 0.0 && number.is_sign_negative());

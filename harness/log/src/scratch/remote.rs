@@ -12,6 +12,10 @@ pub struct ScratchPrefix(Arc<ObjectStorage>);
 impl ScratchPrefix {
     /// Picks a random name below `url`, and asks the store that nothing has it. Credentials come from the environment.
     pub fn below(url: &str) -> io::Result<Self> {
+        // The name would land in the query, and leave the prefix as the user's own.
+        if url.contains(['?', '#']) {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "a store's URL takes no query or fragment"));
+        }
         let url = format!("{}/deltacheck-{:016x}/", url.trim_end_matches('/'), RandomState::new().hash_one(()));
         let storage = ObjectStorage::from_environment(&url)?;
         if !storage.everything()?.is_empty() {

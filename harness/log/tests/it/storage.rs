@@ -95,3 +95,11 @@ fn no_client_is_made_without_credentials() {
     }
     assert!(ObjectStorage::new("ftp://host/t", []).err().unwrap().to_string().contains("`ftp`"));
 }
+
+#[test]
+fn a_scratch_prefix_is_never_put_in_a_query() {
+    for url in ["s3://bucket/data?x", "s3://bucket/data#x"] {
+        let error = deltacheck_log::scratch::ScratchPrefix::below(url).err().unwrap();
+        assert!(error.to_string().contains("no query"), "{error}");
+    }
+}

@@ -13,7 +13,7 @@ use crate::worker::Launcher;
 const MOST_ROWS: usize = 20;
 
 pub(super) fn text(case: &Case, args: &EngineArgs) -> Result<String> {
-    let mut worker = Launcher::new(args)?.start(&Known::default())?;
+    let mut worker = Launcher::new(&args.with_co_writer(case.needs_co_writer()))?.start(&Known::default())?;
     let findings = worker.execute(case, true)?.findings(case, &Known::default());
     let writer = format!("{} {}", worker.info.name, worker.info.version);
     let Some(finding) = findings.into_iter().min_by_key(|finding| finding.failure.signature.severity) else {

@@ -69,6 +69,11 @@ impl Actor<'_> {
 
 pub(crate) fn end_race(trial: &mut Trial<'_>, turns: &[Turn]) -> Result<(), Stop> {
     let Some(race) = trial.history.end_race() else { return Ok(()) };
+    let mut properties = trial.history.current().into_iter().flat_map(|table| &table.definition.properties);
+    let is_absolute = properties.any(|(key, value)| key.starts_with("deltacheck.") && value == "absolute");
+    if is_absolute && trial.co_writer.is_some() {
+        return Err(Unjudged::Unspecified("absolute paths lead past the address of an actor".to_owned()).into());
+    }
     let names: Vec<&str> = race.steps.iter().filter_map(|step| step.writer.as_deref()).collect();
     let tasks = race.steps.iter().map(|step| task(trial, race.base, step)).collect::<Result<Vec<_>, _>>()?;
     let gate = Gate::new(&names, turns);

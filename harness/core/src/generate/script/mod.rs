@@ -95,8 +95,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             let engine = &self.generator.engine;
             let creator = engine.co_writer.as_deref().filter(|_| is_handed_over).unwrap_or(engine);
             if creator.capabilities.contains(&Capability::StorageChoices) {
-                let choose = if engine.co_writer.is_some() { storage::choose_for_another } else { storage::choose };
-                choose(&mut self.dice, &self.swarm, &mut definition);
+                storage::choose(&mut self.dice, &self.swarm, &mut definition, engine.co_writer.is_some());
             }
             let is_spoilt = self.dice.percent(self.swarm.invalid / 3);
             if is_spoilt {

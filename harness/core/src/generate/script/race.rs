@@ -111,7 +111,7 @@ impl Script<'_, '_, '_> {
     fn creators(&mut self, count: usize) -> Vec<Step> {
         let mut table = definition(&mut self.dice, &self.swarm);
         if self.swarm.allows(Capability::StorageChoices) {
-            storage::choose(&mut self.dice, &self.swarm, &mut table);
+            storage::choose(&mut self.dice, &self.swarm, &mut table, self.generator.engine.co_writer.is_some());
         }
         let mut creator = |name: &&str| {
             table.properties.insert("creator".to_owned(), (*name).to_owned());

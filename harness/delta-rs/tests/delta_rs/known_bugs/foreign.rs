@@ -14,7 +14,7 @@ async fn with_actions(table: &DeltaTable, edit: impl FnOnce(&mut Vec<Value>)) ->
     let mut actions = serde_json::Deserializer::from_slice(&bytes).into_iter().map(Result::unwrap).collect();
     edit(&mut actions);
     store.put(&path, actions.iter().map(|action| format!("{action}\n")).collect::<String>().into()).await.unwrap();
-    let mut table = DeltaTable::new(table.log_store(), Default::default());
+    let mut table = DeltaTable::new(table.log_store());
     table.load().await.unwrap();
     table
 }

@@ -2,7 +2,7 @@
 
 use deltacheck_log::actions::{Add, Protocol, Remove};
 use deltacheck_log::{Auditor, Column, Report, TimeZone};
-use deltacheck_model::{DataType, Value};
+use deltacheck_model::{DataType, Field, Value};
 
 use crate::tables::*;
 
@@ -38,6 +38,9 @@ fn a_constraint_with_a_column_in_double_quotes_is_not_checked() {
 #[test]
 fn a_constraint_that_hangs_on_nan_is_not_checked() {
     let table = constrained(&DataType::Double, "c < 5", Value::Double(f64::NAN));
+    assert_eq!(unchecked(&report(&table)), ["constraint.rows-satisfy"]);
+    let nested = DataType::Struct(vec![Field::nullable("x", DataType::Double)]);
+    let table = constrained(&nested, "c.x < 5", Value::Struct(vec![Value::Double(f64::NAN)]));
     assert_eq!(unchecked(&report(&table)), ["constraint.rows-satisfy"]);
 }
 
