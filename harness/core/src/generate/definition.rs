@@ -28,7 +28,9 @@ pub(super) fn definition(dice: &mut Dice<'_, '_>, swarm: &Swarm) -> Definition {
         let count = dice.between(1, 2);
         definition.cluster_by = dice.several(keys, count);
     } else {
-        let count = dice.weighted(&[(4, 0), (4, 1), (2, if swarm.plain { 0 } else { 2 })]).min(fields.len() - 1);
+        // Partitions cut a large write into files that cross no boundary of a batch.
+        let whole = if swarm.theme == Profile::Large { 8 } else { 4 };
+        let count = dice.weighted(&[(whole, 0), (4, 1), (2, if swarm.plain { 0 } else { 2 })]).min(fields.len() - 1);
         definition.partition_by = dice.several(keys, count);
     }
     let count = dice.weighted(&[(5, 0), (3, 1), (2, 2), (1, 4)]);

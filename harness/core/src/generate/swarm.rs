@@ -48,7 +48,7 @@ const WEIGHTS: [(Kind, [u16; 4]); 19] = [
     (Kind::ReplaceWhere, [16, 6, 4, 8]),
     (Kind::Delete, [20, 8, 16, 12]),
     (Kind::Update, [20, 12, 10, 12]),
-    (Kind::Merge, [28, 24, 8, 32]),
+    (Kind::Merge, [28, 24, 8, 48]),
     (Kind::Optimize, [12, 8, 10, 12]),
     (Kind::Vacuum, [8, 2, 24, 0]),
     (Kind::Checkpoint, [12, 10, 16, 2]),
@@ -139,12 +139,12 @@ impl Swarm {
         let (profile, declared) = (profile(dice, generator), &generator.engine.capabilities);
         let theme = match profile {
             Profile::Default => dice.weighted(&[
-                (392, Profile::Serial),
+                (380, Profile::Serial),
                 (130, Profile::Writers),
                 (60, Profile::Expressions),
                 (240, Profile::Schemas),
                 (165, Profile::History),
-                (12, Profile::Large),
+                (24, Profile::Large),
                 (1, Profile::Long),
             ]),
             Profile::Mixed => dice.pick(&[Profile::Serial, Profile::History]),

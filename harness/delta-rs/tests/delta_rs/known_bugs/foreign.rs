@@ -106,3 +106,13 @@ async fn history_needs_commit_info() {
     let table = with_actions(&table, |actions| actions.retain(|action| action.get("commitInfo").is_none())).await;
     assert_eq!(table.history(None).count().await, 1);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn cleanup_trusts_unfinished_checkpoint() {
+    let table = filled(&["k integer"], "(0)").await;
+    let (store, log) = (table.object_store(), table.log_store());
+    let part = Path::from(format!("_delta_log/{:020}.checkpoint.{:010}.{:010}.parquet", 1, 1, 2));
+    store.put(&part, Vec::new().into()).await.unwrap();
+    deltalake::checkpoints::cleanup_expired_logs_for(1, log.as_ref(), i64::MAX, None).await.unwrap();
+    assert_fails(DeltaTable::new(log).load().await, "No table metadata or protocol");
+}

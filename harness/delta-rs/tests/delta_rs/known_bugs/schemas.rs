@@ -118,3 +118,12 @@ async fn mapped_checkpoint_without_statistics() {
     fresh.load().await.unwrap();
     assert_fails(update(&fresh, "a", "1").await, "struct array with no fields");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn merge_evolution_omits_feature() {
+    let table = create(&["a long"]).await;
+    let source = "0 AS a, arrow_cast(0, 'Timestamp(Microsecond, None)') AS b";
+    let merge = merge_from(&table, source, "false").await.with_merge_schema(true);
+    assert_fails(merge.when_not_matched_insert(|insert| insert.set("b", "s.b")).unwrap().await, "timestampNtz");
+    assert_fails(query(&table, "SELECT * FROM t").await, "timestampNtz");
+}
