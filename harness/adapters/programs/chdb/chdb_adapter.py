@@ -51,6 +51,13 @@ def work_above(*paths: str) -> None:
     os.chdir(os.path.commonpath([os.path.dirname(path) for path in paths]))
 
 
+def _needs_equality(subject: Json, item: Json) -> bool:
+    """Its IN passes over a NULL in the list, and converts a DECIMAL there to no other type."""
+    if item["op"] == "literal" and item["value"] is None:
+        return True
+    return str(item["type"]).startswith("decimal") and not str(subject["type"]).startswith("decimal")
+
+
 class ClickHouseSql(Dialect):
     def identifier(self, name: str) -> str:
         return f"`{escaped(name.encode())}`"
@@ -70,8 +77,7 @@ class ClickHouseSql(Dialect):
         op, args = node["op"], node.get("args", [])
         if op in ("is-null", "is-not-null") and not isinstance(args[0]["type"], str):
             raise Skip("in ClickHouse, a struct, an array or a map is never NULL")
-        # Its IN passes over a NULL in the list.
-        if op in ("in", "not-in") and any(item["op"] == "literal" and item["value"] is None for item in args[1:]):
+        if op in ("in", "not-in") and any(_needs_equality(args[0], item) for item in args[1:]):
             subject, *items = map(self.render, args)
             return f"({'NOT ' if op == 'not-in' else ''}({' OR '.join(f'{subject} = {item}' for item in items)}))"
         if op == "<=>":
