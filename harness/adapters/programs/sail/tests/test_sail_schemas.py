@@ -112,3 +112,14 @@ def test_merge_generated_from_field(t):
     t.create("b INT GENERATED ALWAYS AS (c.a), c STRUCT<a: INT>")
     merge = "MERGE INTO @ t USING (SELECT 1 b, NAMED_STRUCT('a', 1) c) s ON false WHEN NOT MATCHED THEN INSERT *"
     t.fails(merge, "ambiguous attribute")
+
+
+def test_nested_partition_column(t):
+    t.create("k INT, a STRUCT<b: DATE>", rest="PARTITIONED BY (a)")
+    assert t.actions("metaData")[0]["partitionColumns"] == ["a"]
+
+
+def test_null_for_generated(t):
+    t.create("a INT GENERATED ALWAYS AS (0)")
+    t.append([(None,)], "a INT")
+    assert t.rows() == [(0,)]

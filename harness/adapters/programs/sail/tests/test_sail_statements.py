@@ -82,3 +82,12 @@ def test_constant_zero_divisor(t):
     t.create("a INT, b INT")
     t.fails("UPDATE @ SET a = b / 0", "divide by zero")
     t.fails("SELECT * FROM @ WHERE b % 0 = 1", "Remainder by zero")
+
+
+def test_in_tells_zeros_apart(t):
+    t.create("a DOUBLE", "(CAST('-0.0' AS DOUBLE))")
+    t.sql("DELETE FROM @ WHERE a IN (0.0D)")
+    assert len(t.sql("SELECT * FROM @ WHERE a = 0.0D")) == 1
+    t.create("a DOUBLE", "(0.0D)")
+    t.sql("DELETE FROM @ WHERE a IN (CAST('-0.0' AS DOUBLE), 1D, 2D, 3D, 4D)")
+    assert t.rows() == [(0.0,)]
