@@ -117,7 +117,7 @@ pub struct RunArgs {
     /// Run only part I of N of the cases, counted from 1
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     pub shard: Shard,
-    /// Choose each case by what the earlier ones did. The seed then no longer fixes the cases
+    /// Step around new findings as they come. The seed then no longer fixes the cases
     #[arg(long)]
     pub explore: bool,
     #[command(flatten)]
@@ -277,9 +277,6 @@ pub struct MutantsArgs {
     /// A mutant that lasts this many cases has survived, whatever the time
     #[arg(long, value_name = "N", conflicts_with = "time", value_parser = clap::value_parser!(u64).range(1..))]
     pub cases: Option<u64>,
-    /// Search, as `run --explore` does
-    #[arg(long)]
-    pub explore: bool,
     /// Where report.json and the shrunk cases go
     #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
     pub out: PathBuf,

@@ -1,14 +1,11 @@
-//! Which operations, types and table features a campaign has brought together, and what commits that gave.
+//! Which operations, types and table features a campaign has brought together.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use deltacheck_log::actions::Add;
 use deltacheck_model::{Definition, Step};
 use serde::{Deserialize, Serialize};
 
 use crate::capability::Capability;
-use crate::checks::Written;
 use crate::facts::type_name;
 
 /// Features that any engine may be asked to write, and that are therefore no capability.
@@ -70,19 +67,4 @@ impl Pairs {
         let have_met = |a: &String, b: &String| self.0[a.min(b)].contains(a.max(b));
         (all.iter().copied().filter(|(a, b)| !have_met(a, b)).collect(), all.len())
     }
-}
-
-pub(crate) fn hashed(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
-}
-
-/// The same for writes of one kind that end alike, and that add and remove much the same files.
-pub(crate) fn log_shape(written: &Written<'_>) -> u64 {
-    let of_file = |add: &Add| {
-        let has_null = add.partition_values.iter().flat_map(|values| values.iter()).any(|(_, value)| value.is_none());
-        (add.deletion_vector.is_some(), add.stats.is_some(), add.path.contains('%'), has_null)
-    };
-    let of_files = |files: &[Add]| (files.len().min(2), files.iter().map(of_file).collect::<BTreeSet<_>>());
-    let turnover = &written.turnover;
-    hashed((written.operation.name(), written.reply.is_ok(), of_files(&turnover.added), of_files(&turnover.removed)))
 }

@@ -1,6 +1,6 @@
 //! Runs a case on an engine and on the model, step by step, with the checks in between.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use deltacheck_model::{Action, FloatOrder, Operation, Scan, Step, Unjudged};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
 use crate::checks::{self, Audit, Files, Reader, Stop, Trial, Written};
-use crate::coverage::{Pairs, log_shape};
+use crate::coverage::Pairs;
 use crate::engine::{Engine, Source};
 use crate::facts::Facts;
 use crate::failure::{Blame, Failure};
@@ -37,8 +37,6 @@ pub struct Run {
     pub skipped: Vec<(usize, String)>,
     /// How many of its steps were begun.
     pub reached: usize,
-    /// A hash for each kind of commit that it left in the log.
-    pub log_shapes: BTreeSet<u64>,
 }
 
 impl Run {
@@ -285,7 +283,6 @@ fn write(trial: &mut Trial<'_>, step: &Step, operation: &Operation, start: Optio
             }
         };
     let mut written = Written { step, operation, start, expectation, reply, after, own_read, report, turnover, listed };
-    trial.run.log_shapes.insert(log_shape(&written));
     checks::adopt_choices(trial, &mut written)?;
 
     checks::OF_THE_WRITE.iter().try_for_each(|check| check.check(trial, &written))?;

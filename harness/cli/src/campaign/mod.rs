@@ -109,10 +109,9 @@ impl Campaign<'_> {
         Ok(run)
     }
 
-    fn run_case(&self, subject: &mut Subject, index: u64, mut explorer: Option<&mut Explorer>) -> Result<()> {
-        let case = explorer.as_mut().map_or_else(|| self.generator.case(self.seed, index), |it| it.case(index));
+    fn run_case(&self, subject: &mut Subject, index: u64, explorer: Option<&mut Explorer>) -> Result<()> {
+        let case = explorer.map_or_else(|| self.generator.case(self.seed, index), |it| it.case(index));
         let mut run = if case.steps.is_empty() { Run::default() } else { self.execute(subject, &case)? };
-        explorer.into_iter().for_each(|explorer| explorer.learn(&run));
         let also_on_baseline = subject.compare(&case, &mut run)?;
         let findings = run.findings(&case, self.known);
         let (agenda, ledger) = &mut *self.lock();

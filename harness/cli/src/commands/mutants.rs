@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use deltacheck_core::{Engine, Executor, Explorer, Finding, Generator, Known, Runner, Severity, watch_panics};
+use deltacheck_core::{Engine, Executor, Finding, Generator, Known, Runner, Severity, watch_panics};
 use deltacheck_reference::{Mutant, Reference};
 use serde::Serialize;
 
@@ -81,16 +81,13 @@ fn hunt(mutant: Mutant, args: &MutantsArgs) -> Result<Hunt> {
     let (known, mut engine) = (Known::default(), Reference::in_memory().with_mutant(mutant));
     let info = engine.info();
     let generator = Generator::new(info.clone(), mutant.profile, known.clone());
-    let mut explorer = args.explore.then(|| Explorer::new(generator.clone(), args.seed));
     let mut runner = Runner::new(&mut engine, &known);
     let (start, cpu_start) = (Instant::now(), cpu_seconds());
     let (mut cases, mut findings) = (0, Vec::new());
     let has_budget = |cases: u64| args.cases.map_or_else(|| start.elapsed() < args.time, |most| cases < most);
     while findings.is_empty() && has_budget(cases) && !interrupt::asked() {
-        let case = explorer.as_mut().map_or_else(|| generator.case(args.seed, cases), |it| it.case(cases));
-        let run = runner.execute(&case, true)?;
-        explorer.iter_mut().for_each(|explorer| explorer.learn(&run));
-        findings = run.findings(&case, &known);
+        let case = generator.case(args.seed, cases);
+        findings = runner.execute(&case, true)?.findings(&case, &known);
         cases += 1;
     }
     let (seconds, cpu_seconds) = (start.elapsed().as_secs_f64(), cpu_seconds() - cpu_start);
