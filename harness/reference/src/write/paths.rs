@@ -9,8 +9,11 @@ use super::Transaction;
 pub(super) const NULL_FOLDER: &str = "__HIVE_DEFAULT_PARTITION__";
 /// Well within what file systems allow for one name.
 const LONGEST_FOLDER: usize = 200;
-const IN_A_URI: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'=').remove(b'+').remove(b'&');
+/// Needless escapes are left to the choice `escaped`, so that a case which depends on them says so.
+#[rustfmt::skip]
+const IN_A_URI: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'=').remove(b'+').remove(b'&')
+    .remove(b'!').remove(b'$').remove(b'(').remove(b')').remove(b',').remove(b';').remove(b'@');
 const IN_A_FOLDER: &AsciiSet = &CONTROLS
     .add(b'"')
     .add(b'#')
