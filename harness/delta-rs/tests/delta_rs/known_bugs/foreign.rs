@@ -2,6 +2,7 @@
 
 use deltalake::DeltaTable;
 use deltalake::logstore::object_store::{ObjectStoreExt, path::Path};
+use deltalake::operations::optimize::OptimizeType;
 use deltalake::operations::vacuum::VacuumMode;
 use futures::StreamExt;
 use serde_json::{Value, json};
@@ -48,6 +49,7 @@ async fn unknown_action_refused() {
 async fn respelled_file_stays() {
     let escape = |add: &mut Value| add["path"] = json!(add["path"].as_str().unwrap().replacen('p', "%70", 1));
     let table = with_add(&filled(&["k integer"], "(0)").await, escape).await;
+    assert_fails(table.clone().optimize().with_type(OptimizeType::ZOrder(vec!["k".into()])).await, "missing files");
     assert_eq!(rows(&table.delete().await.unwrap().0).await, ["0"]);
 }
 
@@ -115,4 +117,10 @@ async fn cleanup_trusts_unfinished_checkpoint() {
     store.put(&part, Vec::new().into()).await.unwrap();
     deltalake::checkpoints::cleanup_expired_logs_for(1, log.as_ref(), i64::MAX, None).await.unwrap();
     assert_fails(DeltaTable::new(log).load().await, "No table metadata or protocol");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn restore_absolute_path() {
+    let table = with_absolute_path(&filled(&["k integer"], "(0)").await).await.delete().await.unwrap().0;
+    assert_fails(table.restore().with_version_to_restore(1).await, "contained empty path segment");
 }

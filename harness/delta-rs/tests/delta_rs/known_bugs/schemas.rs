@@ -127,3 +127,11 @@ async fn merge_evolution_omits_feature() {
     assert_fails(merge.when_not_matched_insert(|insert| insert.set("b", "s.b")).unwrap().await, "timestampNtz");
     assert_fails(query(&table, "SELECT * FROM t").await, "timestampNtz");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn max_column_id_settable() {
+    let table = create(&["a long", "b long", "delta.columnMapping.mode=name"]).await;
+    let key = "delta.columnMapping.maxColumnId";
+    let table = table.set_tbl_properties().with_properties([(key.into(), "1".into())].into()).await.unwrap();
+    assert_eq!(table.snapshot().unwrap().metadata().configuration()[key], "1");
+}
