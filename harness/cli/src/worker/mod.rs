@@ -3,9 +3,10 @@
 
 mod process;
 mod serve;
+mod supervisor;
 
-pub use process::{Launcher, Worker};
 pub use serve::serve;
+pub use supervisor::{Launcher, Worker};
 
 use deltacheck_core::{Case, EngineInfo, Known, Run, RunError};
 use serde::{Deserialize, Serialize};

@@ -13,6 +13,7 @@ mod layout;
 mod metrics;
 mod outcome;
 mod own_read;
+mod probe;
 mod protocol;
 mod pruning;
 mod race;
@@ -21,6 +22,7 @@ mod readers;
 mod retention;
 mod rows;
 mod snapshot;
+mod stop;
 mod stream;
 mod time_travel;
 mod trial;
@@ -28,6 +30,7 @@ mod unchanged;
 mod unreadable;
 mod untouched;
 mod writer_snapshot;
+mod written;
 
 pub(crate) use clones::{make_clone, step_on_clone};
 pub(crate) use files::{Audit, Files};
@@ -35,9 +38,11 @@ pub use given_table::{TableRead, TableVerdict};
 pub(crate) use race::end_race;
 pub(crate) use readers::Reader;
 pub(crate) use snapshot::adopt_choices;
-pub(crate) use trial::{Stop, Trial, Written};
+pub(crate) use stop::Stop;
+pub(crate) use trial::Trial;
 pub(crate) use unreadable::{meets_unreadable, step_on_unreadable};
 pub(crate) use untouched::must_list;
+pub(crate) use written::Written;
 
 /// A check ends the case with [`Stop`] where the table is in doubt, and otherwise calls [`Trial::report`].
 pub(crate) trait Check {

@@ -3,7 +3,7 @@
 use deltacheck_log::{Breach, Level, Report, requirement};
 use deltacheck_model::Operation;
 
-use super::trial::keyword;
+use super::written::keyword;
 use super::{Check, Stop, Trial, Written};
 use crate::failure::{Blame, Failure, Severity};
 

@@ -2,105 +2,27 @@
 
 use std::sync::Arc;
 
+use deltacheck_log::FileInfo;
 use deltacheck_log::scratch::Scratch;
-use deltacheck_log::{FileInfo, Report};
-use deltacheck_model::{
-    Action, Committed, Expectation, History, Operation, Outcomes, Query, Request, Row, Step, Unjudged, VersionRef,
-};
-use sha2::{Digest, Sha256};
+use deltacheck_model::{Action, Committed, History, Outcomes, Request, Row, Step, Unjudged, VersionRef};
 
 use super::changes::judge_changes;
-use super::files::{Files, Turnover};
+use super::files::Files;
 use super::history::judge_history;
 use super::pruning::judge_pruning;
 use super::read::{Verdict, judge_read};
 use super::readers::Reader;
 use super::rows::in_order;
 use super::stream::judge_stream;
+use super::{Stop, Written};
 use crate::capability::Capability;
 use crate::case::Case;
-use crate::engine::{Engine, EngineError, EngineInfo, ErrorClass, Metrics, Reading};
+use crate::engine::{Engine, EngineError, EngineInfo, Reading};
 use crate::facts::Annals;
 use crate::failure::{Blame, Failure};
 use crate::guard::Guard;
 use crate::known::Known;
 use crate::runner::Run;
-
-/// Why a case ends early.
-pub(crate) enum Stop {
-    Failed(Box<Failure>),
-    /// A failure that is reported already leaves nothing to check.
-    Reported,
-    Unjudged(Unjudged),
-    /// This step alone cannot be judged, and has not run. The case goes on.
-    Skipped(String),
-    Environment(String),
-}
-
-impl Stop {
-    /// `None` for an error that is the engine's answer, right or wrong.
-    pub fn at(EngineError { class, message }: &EngineError) -> Option<Self> {
-        let crash = |rule: &str, title: &str| Failure::new("crash", rule, title);
-        Some(match class {
-            ErrorClass::Panic => crash("panic", "The engine panics").error(message).into(),
-            ErrorClass::Abort => crash("abort", "The engine ends its process").detail(message).into(),
-            ErrorClass::Hang => crash("hang", "The engine does not finish a step in time").detail(message).into(),
-            ErrorClass::Skipped => Self::Skipped(message.clone()),
-            ErrorClass::Environment => Self::Environment(message.clone()),
-            _ => return None,
-        })
-    }
-
-    pub fn skipped(cause: Unjudged) -> Self {
-        Self::Skipped(cause.to_string())
-    }
-}
-
-impl From<Failure> for Stop {
-    fn from(failure: Failure) -> Self {
-        Self::Failed(Box::new(failure))
-    }
-}
-
-impl From<Unjudged> for Stop {
-    fn from(cause: Unjudged) -> Self {
-        Self::Unjudged(cause)
-    }
-}
-
-/// A write that has just run.
-pub(crate) struct Written<'a> {
-    pub step: &'a Step,
-    pub operation: &'a Operation,
-    /// The model's version that it started from.
-    pub start: Option<usize>,
-    pub expectation: Expectation<Request>,
-    pub reply: Result<Metrics, EngineError>,
-    /// The table afterwards, as its files show it or else as the engine reads it. `None` where there is none.
-    pub after: Option<Result<Reading, EngineError>>,
-    /// The engine's own read, where `after` is that of the files.
-    pub own_read: Option<Result<Reading, EngineError>>,
-    /// What the protocol's rules make of the new files.
-    pub report: Report,
-    pub turnover: Turnover,
-    /// Every file before the write, where a check needs them.
-    pub listed: Option<Vec<FileInfo>>,
-}
-
-impl Written<'_> {
-    pub fn keyword(&self) -> String {
-        keyword(self.operation)
-    }
-}
-
-/// The statement's keyword, for titles.
-pub(super) fn keyword(operation: &Operation) -> String {
-    match operation {
-        Operation::Append(_) => "INSERT".to_owned(),
-        Operation::Overwrite(_) => "INSERT OVERWRITE".to_owned(),
-        other => other.name().replace('-', " ").to_uppercase(),
-    }
-}
 
 pub(crate) struct Trial<'a> {
     pub engine: Guard<'a>,
@@ -123,8 +45,8 @@ pub(crate) struct Trial<'a> {
     /// Before the last step, the files alone say what a write did, and the engine is not asked to read them.
     pub is_hasty: bool,
     /// What made-up reads step around. `None` switches them off.
-    probing: Option<&'a Known>,
-    annals: Annals<'a>,
+    pub(super) probing: Option<&'a Known>,
+    pub(super) annals: Annals<'a>,
     pub run: Run,
 }
 
@@ -293,62 +215,5 @@ impl<'a> Trial<'a> {
             Action::History => judge_history(self, latest),
             _ => Err(Unjudged::IllFormed("the runner does not know this step".to_owned()).into()),
         }
-    }
-
-    /// True of one step in four. It depends on the case alone, so that a replay makes the same reads.
-    pub fn has_its_turn(&self) -> bool {
-        Sha256::digest(format!("{} {}", self.index, self.case.steps[self.index]))[0].is_multiple_of(4)
-    }
-
-    /// Whether a read that the case does not hold would set off a known finding.
-    pub fn avoids(&mut self, read: &Step) -> bool {
-        let known = self.probing.filter(|known| known.avoids_any());
-        known.is_some_and(|known| {
-            known.avoids_for(self.reader.as_deref(), &self.annals.facts_of_next(read, &self.history))
-        })
-    }
-
-    /// Makes a read that the case does not hold, of the model's `version` or else of the latest.
-    pub fn probe(&mut self, query: Query, version: Option<usize>) -> Result<(), Stop> {
-        self.probe_with(version, |version| Action::Select(Query { version, ..query }))
-    }
-
-    /// The same for any kind of read, which `action` makes of a name for `version`.
-    pub fn probe_with(
-        &mut self,
-        version: Option<usize>,
-        action: impl FnOnce(Option<VersionRef>) -> Action,
-    ) -> Result<(), Stop> {
-        if self.probing.is_none() || self.history.latest().is_none() || (self.info.costly_reads && !self.has_its_turn())
-        {
-            return Ok(());
-        }
-        let label = version.map(|version| {
-            let step = self.made_by[version];
-            (step, self.case.steps[step].label.clone().unwrap_or_else(|| format!("version_of_{step}")))
-        });
-        label.iter().zip(version).for_each(|((_, label), version)| self.history.label(label, version));
-        let step = Step::from(action(label.as_ref().map(|(_, label)| VersionRef::Step(label.clone()))));
-        if !Capability::needed_by(&step, &self.history).into_iter().all(|need| self.declares(need)) {
-            return Ok(());
-        }
-        let failure = match (!self.avoids(&step)).then(|| self.judge(&step)) {
-            Some(Ok(verdict)) => verdict.failure,
-            Some(Err(Stop::Failed(failure))) => Some(*failure),
-            None | Some(Err(Stop::Unjudged(_) | Stop::Skipped(_))) => None,
-            Some(Err(environment)) => return Err(environment),
-        };
-        if let Some(failure) = failure {
-            let facts = self.annals.facts_of_next(&step, &self.history);
-            let mut witness = Case { steps: [&self.case.steps[..=self.index], &[step]].concat() };
-            label.into_iter().for_each(|(step, label)| witness.steps[step].label = Some(label));
-            let failure = Failure { witness: Some(witness), ..failure };
-            let ends_the_case = failure.ended_the_process();
-            self.run.failures.push(failure.at(self.case, self.index, facts));
-            if ends_the_case {
-                return Err(Stop::Reported);
-            }
-        }
-        Ok(())
     }
 }

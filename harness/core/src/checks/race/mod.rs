@@ -33,7 +33,7 @@ struct Actor<'a> {
 
 impl Actor<'_> {
     fn keyword(&self) -> String {
-        self.operation.as_ref().map_or_else(|| "SELECT".to_owned(), super::trial::keyword)
+        self.operation.as_ref().map_or_else(|| "SELECT".to_owned(), super::written::keyword)
     }
 
     /// The model's version that was the latest at its first call.

@@ -1,5 +1,7 @@
 //! The command line.
 
+mod values;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -7,6 +9,8 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use deltacheck_core::Profile;
 use deltacheck_log::TimeZone;
+
+pub use values::*;
 
 const STATUSES: &str = "\
 Examples:
@@ -339,25 +343,6 @@ impl EngineArgs {
     }
 }
 
-#[derive(Clone, PartialEq)]
-pub enum StoreKind {
-    Memory,
-    /// Real temporary folders.
-    Folder,
-    /// The URL of a user's own location.
-    Remote(String),
-}
-
-pub fn store(text: &str) -> Result<StoreKind, String> {
-    match text.to_ascii_lowercase().as_str() {
-        "memory" => Ok(StoreKind::Memory),
-        "folder" => Ok(StoreKind::Folder),
-        // A report repeats the URL, so it must hold no token.
-        url if url.contains("://") && !url.contains(['?', '#']) => Ok(StoreKind::Remote(text.to_owned())),
-        _ => Err("give memory, folder, or an s3, az or gs URL without a query".to_owned()),
-    }
-}
-
 #[derive(Args, Clone, Default)]
 pub struct GateArgs {
     /// Your own known findings, in place of those that ship with deltacheck
@@ -386,37 +371,4 @@ pub struct WorkerArgs {
     pub co_writer: Option<String>,
     #[arg(long = "reader")]
     pub readers: Vec<String>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Shard {
-    /// Counted from 0.
-    pub index: u64,
-    pub count: u64,
-}
-
-fn shard(text: &str) -> Result<Shard, String> {
-    let numbers = text.split_once('/').and_then(|(part, count)| Some((part.parse::<u64>().ok()?, count.parse().ok()?)));
-    match numbers {
-        Some((part, count)) if (1..=count).contains(&part) => Ok(Shard { index: part - 1, count }),
-        _ => Err("give it as I/N, with I from 1 to N".to_owned()),
-    }
-}
-
-pub fn duration_or_zero(text: &str) -> Result<Duration, String> {
-    if ["0", "0s"].contains(&text) { Ok(Duration::ZERO) } else { duration(text) }
-}
-
-pub fn duration(text: &str) -> Result<Duration, String> {
-    let (number, unit) = text.split_at(text.find(|letter: char| letter.is_alphabetic()).unwrap_or(text.len()));
-    let seconds = match unit.to_ascii_lowercase().as_str() {
-        "ms" => Some(0.001),
-        "" | "s" => Some(1.0),
-        "m" | "min" => Some(60.0),
-        "h" => Some(3600.0),
-        _ => None,
-    };
-    let total = number.trim().parse::<f64>().ok().zip(seconds).map(|(number, seconds)| number * seconds);
-    let total = total.filter(|total| *total > 0.0 && *total < 1e9).map(Duration::from_secs_f64);
-    total.ok_or_else(|| "give a time above zero, such as 90s, 10m or 2h".to_owned())
 }
