@@ -22,6 +22,10 @@ writes this page from [`specs/known`](../specs/known). An entry is one cause, as
 source tell, and is counted under the engine in which it was first seen: the Python package has the crate's too.
 [Checks](checks.md) says what each severity means. `deltacheck replay CASE --engine ENGINE --no-known` shows one.
 """
+COUNT = """\
+That is {entries} causes. An id that several engines have names the same mistake, which may lie in a library that they
+share. With each id counted once, there are {ids}.
+"""
 
 
 def listed(value: str | list[str]) -> list[str]:
@@ -49,7 +53,7 @@ def section(entry: Entry) -> str:
 
 
 def page() -> str:
-    rows, sections, totals = [], [], Counter[str]()
+    rows, sections, totals, ids = [], [], Counter[str](), set[str]()
     for path in sorted((ROOT / "specs" / "known").glob("*.toml")):
         entries = tomllib.loads(path.read_text(encoding="utf-8")).get("finding", [])
         if not entries:
@@ -59,6 +63,7 @@ def page() -> str:
         entries.sort(key=lambda entry: SEVERITIES.index(entry["severity"]))
         counts = Counter(entry["severity"] for entry in entries)
         totals += counts
+        ids.update(entry["id"] for entry in entries)
         rows.append(f"| [{path.stem}](#{path.stem}) | {version} | {' | '.join(str(counts[s]) for s in SEVERITIES)} |")
         sections += [f"## {path.stem}\n", *map(section, entries)]
     table = [
@@ -67,7 +72,7 @@ def page() -> str:
         *rows,
         f"| all | | {' | '.join(str(totals[severity]) for severity in SEVERITIES)} |\n",
     ]
-    return "\n".join([HEAD, *table, *sections])
+    return "\n".join([HEAD, *table, COUNT.format(entries=totals.total(), ids=len(ids)), *sections])
 
 
 def main() -> None:
