@@ -142,10 +142,14 @@ impl Design {
         self.columns.iter().any(|column| holds(&column.kind, test))
     }
 
-    /// Whether a column at any depth has this key in its metadata.
-    pub fn has_key(&self, key: &str) -> bool {
-        let among = |columns: &[Column]| columns.iter().any(|column| column.metadata.contains_key(key));
+    /// Whether a column at any depth is so.
+    pub fn has_column(&self, test: impl Fn(&Column) -> bool) -> bool {
+        let among = |columns: &[Column]| columns.iter().any(&test);
         among(&self.columns) || self.has_type(&|kind| matches!(kind, ColumnType::Struct(columns) if among(columns)))
+    }
+
+    pub fn has_key(&self, key: &str) -> bool {
+        self.has_column(|column| column.metadata.contains_key(key))
     }
 }
 

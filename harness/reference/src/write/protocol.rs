@@ -35,7 +35,8 @@ fn needs(design: &Design) -> [(&'static str, bool); 21] {
     let is_v2 = !matches!(choices.checkpoint, Checkpoint::Classic | Checkpoint::MultiPart);
     [
         ("appendOnly", design.is_set("delta.appendOnly")),
-        ("invariants", design.has_key(INVARIANT) || design.columns.iter().any(|column| !column.nullable)),
+        // The protocol ties no feature to NOT NULL, but Delta Spark reads such a table only with this one.
+        ("invariants", design.has_key(INVARIANT) || design.has_column(|column| !column.nullable)),
         ("checkConstraints", design.constraints().next().is_some()),
         ("changeDataFeed", design.is_set(CHANGE_FEED)),
         ("generatedColumns", design.has_key(GENERATED)),

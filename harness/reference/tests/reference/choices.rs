@@ -60,3 +60,12 @@ fn the_manual_names_every_choice() {
         values.iter().for_each(|value| assert!(row.contains(&format!("`{value}`")), "{key} = {value}"));
     }
 }
+
+#[test]
+fn not_null_at_any_depth_lists_the_invariants_feature() {
+    for (column, is_listed) in [("INT", false), ("INT NOT NULL", true), ("STRUCT<a: INT NOT NULL>", true)] {
+        let case = format!("CREATE TABLE t (c {column}) TBLPROPERTIES ('deltacheck.features' = 'listed');");
+        let latest = Table::open(table_of(&case.parse().unwrap()).unwrap()).unwrap().latest().unwrap();
+        assert_eq!(latest.protocol().supports("invariants"), is_listed, "{column}");
+    }
+}
