@@ -4,6 +4,7 @@ mod alter;
 mod arrays;
 mod dialect;
 mod gated;
+mod latest;
 mod read;
 mod storage;
 mod types;
@@ -82,6 +83,7 @@ struct Place {
     files: Arc<dyn Storage>,
     /// The same files, where deltacheck can change them.
     scratch: Option<Arc<dyn Scratch>>,
+    latest: Option<latest::Latest>,
     /// Deleted with the place.
     _room: Option<Box<dyn Any>>,
 }
@@ -116,7 +118,8 @@ impl Place {
             Store::Memory => {
                 let url = Url::parse("memory:///t/").map_err(environment)?;
                 let memory = Arc::new(storage::Memory::new(url.clone()));
-                Ok(Self { scratch: Some(memory.clone()), ..Self::at(url, memory.clone(), memory)? })
+                let latest = Some(latest::Latest::new(memory.clone()).map_err(environment)?);
+                Ok(Self { scratch: Some(memory.clone()), latest, ..Self::at(url, memory.clone(), memory)? })
             }
         }
     }
@@ -151,7 +154,7 @@ impl Place {
     fn at(url: Url, objects: Arc<dyn ObjectStore>, files: Arc<dyn Storage>) -> Result<Self, EngineError> {
         let overrides = HashMap::from([("datafusion.execution.target_partitions".to_owned(), "1".to_owned())]);
         let session = DeltaSessionContext::new_with_session_overrides(&overrides).map_err(environment)?.into_inner();
-        Ok(Self { url, objects, session, writers: HashMap::new(), files, scratch: None, _room: None })
+        Ok(Self { url, objects, session, writers: HashMap::new(), files, scratch: None, latest: None, _room: None })
     }
 
     fn builder(&self) -> DeltaResult<DeltaTableBuilder> {
@@ -163,7 +166,10 @@ impl Place {
             Source::Writer(writer) => self.writers.get(writer).cloned().ok_or(DeltaTableError::NotInitialized),
             Source::Version(version) => self.builder()?.with_version(version).load().await,
             Source::Time(millis) => self.builder()?.with_timestamp(instant(millis)?).load().await,
-            _ => self.builder()?.load().await,
+            _ => match &self.latest {
+                Some(latest) => latest.load(self.builder()?).await,
+                None => self.builder()?.load().await,
+            },
         }
     }
 }

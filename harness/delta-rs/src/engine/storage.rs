@@ -49,7 +49,7 @@ impl Memory {
         Self { root, objects: InMemory::new(), times: Times::default() }
     }
 
-    fn locate(&self, path: &str) -> io::Result<Path> {
+    pub fn locate(&self, path: &str) -> io::Result<Path> {
         let folder = if path.starts_with('/') { "" } else { self.root.path() };
         Path::parse(format!("{folder}{path}")).map_err(|error| io::Error::new(io::ErrorKind::NotFound, error))
     }

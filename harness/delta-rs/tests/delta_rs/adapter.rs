@@ -151,3 +151,13 @@ fn a_read_of_what_a_known_bug_has_spoilt_is_no_second_finding() {
     };
     assert_eq!((reads(&Known::default()), reads(&shipped)), (1, 0));
 }
+
+#[test]
+fn a_log_that_changes_behind_the_engine_is_loaded_again() {
+    let mut engine = DeltaRs::new(Store::Memory).unwrap();
+    assert_eq!(failures(&mut engine, "CREATE TABLE t (k INT); INSERT INTO t VALUES (1)"), [""; 0]);
+    assert_eq!(engine.read(Source::Latest, &Scan::default()).unwrap().rows.len(), 1);
+    let commit = format!("_delta_log/{:020}.json", 1);
+    engine.scratch().unwrap().replace(&commit, r#"{"commitInfo":{}}"#.into(), 0).unwrap();
+    assert_eq!(engine.read(Source::Latest, &Scan::default()).unwrap().rows.len(), 0);
+}
