@@ -132,6 +132,7 @@ async fn merge_evolution_omits_feature() {
 async fn max_column_id_settable() {
     let table = create(&["a long", "b long", "delta.columnMapping.mode=name"]).await;
     let key = "delta.columnMapping.maxColumnId";
-    let table = table.set_tbl_properties().with_properties([(key.into(), "1".into())].into()).await.unwrap();
+    let set = table.set_tbl_properties().with_raise_if_not_exists(false);
+    let table = set.with_properties([(key.into(), "1".into())].into()).await.unwrap();
     assert_eq!(table.snapshot().unwrap().metadata().configuration()[key], "1");
 }
