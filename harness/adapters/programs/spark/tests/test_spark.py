@@ -3,7 +3,10 @@
 Delta's jars must be in SPARK_DIST_CLASSPATH.
 """
 
+import shutil
+import tempfile
 from datetime import datetime, timezone
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -36,6 +39,12 @@ class Table:
         for statement in statements:
             rows = self.spark.sql(statement.replace("@", f"delta.`{self.path}`")).collect()
         return [tuple(row) for row in rows]
+
+    def copy(self):
+        """One that Spark has not cached, and whose files have no checksums, so that they can be edited."""
+        path = Path(tempfile.mkdtemp(dir=self.path.parent))
+        shutil.copytree(self.path, path, ignore=shutil.ignore_patterns("*.crc"), dirs_exist_ok=True)
+        return Table(self.spark, path)
 
 
 @pytest.fixture
@@ -204,3 +213,30 @@ def test_change_file_under_prefix(t, cause):
     t.sql("INSERT INTO @ VALUES (1)", "UPDATE @ SET k = 2")
     [file] = t.path.rglob("cdc-*.parquet")
     assert "_change_data" not in file.parts
+
+
+def test_empty_partition_value(t):
+    t.sql("CREATE TABLE @ (k INT, p STRING) USING delta PARTITIONED BY (p)", "INSERT INTO @ VALUES (1, NULL)")
+    copy = t.copy()
+    commit = copy.path / "_delta_log" / f"{1:020}.json"
+    commit.write_text(commit.read_text().replace('{"p":null}', '{"p":""}'))
+    assert t.sql("SELECT p FROM @") == [(None,)]
+    assert copy.sql("SELECT p FROM @") == [("",)]
+
+
+def test_checkpoint_without_add_column(t):
+    t.sql("CREATE TABLE @ (k INT) USING delta", "ALTER TABLE @ SET TBLPROPERTIES ('delta.checkpointInterval' = '1')")
+
+    def without(*columns):
+        copy = t.copy()
+        [checkpoint] = copy.path.glob("_delta_log/*.checkpoint.parquet")
+        rows = pq.read_table(checkpoint)
+        assert rows["add"].null_count == len(rows)
+        # Spark would take the schema from its own note in the footer.
+        pq.write_table(rows.drop_columns(list(columns)).replace_schema_metadata(), checkpoint)
+        (checkpoint.parent / "_last_checkpoint").unlink()
+        return copy
+
+    assert without().sql("SELECT * FROM @") == []
+    with pytest.raises(Exception, match="FIELD_NOT_FOUND"):
+        without("add").sql("SELECT * FROM @")
