@@ -26,6 +26,11 @@ class Run:
     def rate(self) -> float:
         return float(self.report["steps"]) / self.cpu_seconds
 
+    @property
+    def own_share(self) -> float:
+        """Of a run with one worker."""
+        return 1 - float(self.report["engine_seconds"]) / float(self.report["seconds"])
+
 
 class Bench:
     def __init__(self, deltacheck: str, folder: Path) -> None:
@@ -73,6 +78,7 @@ def growth(small: Run, large: Run) -> str:
 def figures(bench: Bench, baseline: str | None) -> Iterator[tuple[str, str]]:
     plain = bench.campaign("--profile baseline --no-known", 40)
     yield "delta-rs, on the profile `baseline`", f"{plain.rate:.0f} steps a CPU-second"
+    yield "The harness's share of that", f"{plain.own_share:.0%}"
     if baseline:
         printed = subprocess.run(shlex.split(baseline), capture_output=True, text=True, check=True).stdout
         rate = float(re.findall(r"checked_steps_per_cpu_s=([\d.]+)", printed)[0])
@@ -80,17 +86,21 @@ def figures(bench: Bench, baseline: str | None) -> Iterator[tuple[str, str]]:
 
     one, two = (bench.campaign("", 300, jobs) for jobs in (1, 2))
     yield "delta-rs, on the default profile", f"{one.rate:.0f} steps a CPU-second"
-    yield "The harness's share of that", f"{1 - one.report['engine_seconds'] / one.report['seconds']:.0%}"
+    yield "The harness's share of that", f"{one.own_share:.0%}"
     yield "Two workers against one", f"{one.report['seconds'] / two.report['seconds']:.2f} times"
 
     times = [each["shrink_seconds"] for each in bench.campaign("--no-known", 60).report["findings"]]
     yield "Shrinking on delta-rs", f"a median of {statistics.median(times):.1f} s, over {len(times)} findings"
 
     plain = bench.campaign("--engine reference --profile baseline", 150)
-    short, long = (bench.campaign("--engine reference", cases) for cases in (200, 2000))
     yield "The reference writer, on `baseline`", f"{plain.rate:.0f} steps a CPU-second"
-    yield "The same, on the default profile", f"{long.rate:.0f} steps a CPU-second"
-    yield "From 200 cases to 2,000", growth(short, long)
+    yield (
+        "The same, on the default profile",
+        f"{bench.campaign('--engine reference', 1000).rate:.0f} steps a CPU-second",
+    )
+    # On the default profile, the peak would be that of the largest case that happens to be drawn.
+    lengths = (bench.campaign("--engine reference --profile serial", cases) for cases in (300, 3000))
+    yield "From 300 cases to 3,000", growth(*lengths)
     yield "From 10,000 rows to 100,000", growth(*(bench.replay(of_rows(count)) for count in (10_000, 100_000)))
     yield "From 60 steps to 600", growth(*(bench.replay(of_steps(count)) for count in (60, 600)))
 
