@@ -68,7 +68,7 @@ impl Chronicle {
         if let Action::EndRace(turns) = &step.action {
             self.earlier.insert("after:race".to_owned());
             self.has_seen_rows = false;
-            return race::facts(race, turns, std::mem::take(&mut self.actors));
+            return race::facts(history, race, turns, std::mem::take(&mut self.actors));
         }
         let facts = self.note_alone(step, history, outcomes);
         self.actors.push(facts.clone());

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use deltacheck_core::log::Storage;
 use deltacheck_core::model::{Request, Scan};
-use deltacheck_core::{Case, Engine, EngineError, EngineInfo, Executor, Known, Metrics, Reading, Runner, Source};
+use deltacheck_core::{
+    Case, Engine, EngineError, EngineInfo, Executor, Facts, Known, Metrics, Reading, Runner, Source,
+};
 use deltacheck_delta_rs::{DeltaRs, Store};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -150,6 +152,17 @@ fn a_read_of_what_a_known_bug_has_spoilt_is_no_second_finding() {
         run.findings(&case, known).iter().filter(|finding| finding.failure.signature.check == "change-feed").count()
     };
     assert_eq!((reads(&Known::default()), reads(&shipped)), (1, 0));
+}
+
+#[test]
+fn a_step_that_a_rival_makes_invalid_shows_as_it_would_outside_a_race() {
+    let sql = "CREATE TABLE t (a INT);
+        BEGIN RACE; a: ALTER TABLE t ADD COLUMNS (b INT); b: ALTER TABLE t ADD COLUMNS (b INT);
+        END RACE RUN b UP TO LISTING THE LOG RUN a";
+    let mut engine = DeltaRs::new(Store::Memory).unwrap();
+    assert_eq!(failures(&mut engine, sql), ["outcome duplicate-column Writer"]);
+    let facts = Facts::of(&sql.parse().unwrap(), engine.info().float_order).unwrap();
+    assert!(facts.last().unwrap().actors[1].step.contains("refusal:duplicate-column"));
 }
 
 #[test]

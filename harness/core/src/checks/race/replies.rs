@@ -2,6 +2,7 @@
 
 use deltacheck_model::{Action, Operation, Outcomes, Query, StoreFault, Unjudged};
 
+use super::super::outcome::wrongly_accepted;
 use super::super::rows::{Seen, rows_of};
 use super::super::{Stop, Trial};
 use super::{Actor, CHECK, is_conflict};
@@ -63,9 +64,16 @@ fn of_success(trial: &Trial<'_>, actor: &Actor<'_>) -> Result<Option<Failure>, S
             outcomes.effect.definition == table.definition && outcomes.results.iter().any(|rows| table.has_rows(rows))
         })
     };
+    let window = in_window(trial, actor)?;
+    if window.iter().any(does_nothing) {
+        return Ok(None);
+    }
+    // Where a version allows it no result at all, the missing error is the simpler account.
+    let mut invalid = window.iter().filter(|(_, outcomes)| outcomes.results.is_empty());
+    let accepted = invalid.find_map(|(_, outcomes)| wrongly_accepted(&actor.keyword(), outcomes));
     let account = "It reported success and committed nothing, yet it changes every version that it could have read.";
-    let is_lost = !in_window(trial, actor)?.iter().any(does_nothing);
-    Ok(is_lost.then(|| actor.failure("write-lost", "succeeds, and is not in the table", account)))
+    let lost = || actor.failure("write-lost", "succeeds, and is not in the table", account);
+    Ok(Some(accepted.map_or_else(lost, |failure| actor.owns(failure))))
 }
 
 fn of_error(trial: &Trial<'_>, actor: &Actor<'_>, error: &EngineError) -> Result<Option<Failure>, Stop> {
