@@ -124,3 +124,13 @@ async fn pruning_through_boolean_cast() {
         [""; 0]
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn required_field_of_null_struct() {
+    let table = create(&[&format!("x {}", STRUCT.replace("true", "false"))]).await;
+    let table = write(&table, "named_struct('a', 0) AS x").await.await.unwrap();
+    let table = update(&table, "x", "NULL").await.unwrap();
+    assert_eq!(query(&table, "SELECT x['a'] FROM t").await.unwrap(), ["NULL"]);
+    // Right: the row.
+    assert_eq!(matching(&table, "x['a'] IS NULL").await.unwrap(), [""; 0]);
+}
