@@ -20,9 +20,10 @@ def merge(table, source, on):
     return table.merge(source, on, source_alias="s", target_alias="t")
 
 
-def test_dml_compares_unlike_types(tmp_path):
+@pytest.mark.parametrize("predicate", ["x = CAST('0.0' AS DECIMAL(1, 1))", "x IN (0)"])
+def test_dml_compares_unlike_types(tmp_path, predicate):
     with pytest.raises(DeltaError, match="Invalid comparison operation"):
-        table_of(tmp_path, [0], of=pa.int32()).delete("x = CAST('0.0' AS DECIMAL(1, 1))")
+        table_of(tmp_path, [0], of=pa.int32()).delete(predicate)
 
 
 def test_filter_on_column_without_bounds(tmp_path):
@@ -31,6 +32,24 @@ def test_filter_on_column_without_bounds(tmp_path):
         table.update({"x": "false"}, predicate="x")
     with pytest.raises(Exception, match="No such field: minValues"):
         QueryBuilder().register("t", table).execute("SELECT * FROM t WHERE x").read_all()
+
+    write_deltalake(tmp_path / "wide", pa.table({"x": [b"a"]} | {f"c{place}": [0] for place in range(33)}))
+    query = QueryBuilder().register("t", DeltaTable(tmp_path / "wide"))
+    for column, value in [("x", "X'61'"), ("c32", "0")]:
+        with pytest.raises(Exception, match=f"Kernel error: Schema error: No such field: {column}"):
+            query.execute(f"SELECT * FROM t WHERE c0 = 0 AND {column} = {value}").read_all()
+
+
+def test_delete_takes_null_for_true(tmp_path):
+    table = table_of(tmp_path, [0])
+    table.delete("x = NULL")
+    assert table.to_pyarrow_table().num_rows == 0
+
+
+def test_constraint_misreads_decimal_literal(tmp_path):
+    table = DeltaTable.create(tmp_path, pa.schema({"x": pa.decimal128(5, 5)}))
+    with pytest.raises(ValueError, match="1.00000 is too large to store"):
+        table.alter.add_constraint({"k": "x = CAST('0.00001' AS DECIMAL(5, 5))"})
 
 
 def test_replace_where_folds_its_column_away(tmp_path):
