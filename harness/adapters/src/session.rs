@@ -25,6 +25,8 @@ pub(crate) struct Session {
     process: Option<Process>,
     launch: Launch,
     limit: Duration,
+    /// How many times the limit a request of the case in progress gets.
+    pub patience: u32,
     next_id: u64,
     /// The table of the case in progress, and whether the process has been told of it.
     table: PathBuf,
@@ -47,8 +49,18 @@ impl Session {
         let folder = TempDir::with_prefix_in("adapter-", parent)
             .map_err(|error| environment(format!("no folder for an adapter in {}: {error}", parent.display())))?;
         let (limit, table, overrides) = (limit.saturating_mul(launch.slowness), PathBuf::new(), Json::Null);
-        let mut session =
-            Self { process: None, launch, limit, next_id: 0, table, has_begun: false, overrides, actor_of, folder };
+        let mut session = Self {
+            process: None,
+            launch,
+            limit,
+            patience: 1,
+            next_id: 0,
+            table,
+            has_begun: false,
+            overrides,
+            actor_of,
+            folder,
+        };
         let (process, hello) = session.greet()?;
         session.process = Some(process);
         Ok((session, hello))
@@ -91,7 +103,8 @@ impl Session {
             fields["table"] = table.into();
         }
         self.overrides.as_object().into_iter().flatten().for_each(|(name, value)| fields[name] = value.clone());
-        let reply = reply.and_then(|_: Ignored| self.exchange(&mut process, op, fields, self.limit));
+        let limit = self.limit.saturating_mul(self.patience);
+        let reply = reply.and_then(|_: Ignored| self.exchange(&mut process, op, fields, limit));
         if !reply.as_ref().is_err_and(|error| matches!(error.class, ErrorClass::Abort | ErrorClass::Hang)) {
             self.process = Some(process);
         }

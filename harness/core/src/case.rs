@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use deltacheck_model::sql::{Position, SyntaxError, parse_steps};
-use deltacheck_model::{Action, FloatOrder, History, Step, Unjudged};
+use deltacheck_model::{Action, FloatOrder, History, Step, Unjudged, Values};
 
 const HEADER: &str = "-- deltacheck case";
 const FORMAT: &str = "1";
@@ -25,6 +25,13 @@ impl Case {
     /// Whether a second engine does one of its steps.
     pub fn needs_co_writer(&self) -> bool {
         self.steps.iter().any(Step::is_by_co_writer)
+    }
+
+    /// How many times the usual time limit a call of the engine gets. Each row may be a partition of its own, and a step
+    /// on thousands of files is slow without hanging.
+    pub fn patience(&self) -> u32 {
+        let rows: usize = self.steps.iter().filter_map(|step| step.action.parts().values.map(Values::count)).sum();
+        (1 + rows / 500).min(60) as u32
     }
 
     /// The largest case file, in bytes.

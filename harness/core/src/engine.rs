@@ -54,6 +54,9 @@ pub trait Engine {
         false
     }
 
+    /// For an engine that does so: the next case has this [`Case::patience`](crate::Case::patience).
+    fn set_patience(&mut self, _patience: u32) {}
+
     /// The table's columns, `_change_type` and `_commit_version`. Each end is a number or a time.
     fn changes(&mut self, _range: &ChangeRange) -> Result<Rows, EngineError> {
         Err(EngineError::lacking(Capability::ChangeFeed))

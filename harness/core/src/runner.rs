@@ -142,6 +142,10 @@ impl Executor for Runner<'_> {
 
 impl Runner<'_> {
     fn run(&mut self, case: &Case, probes: bool, is_hasty: bool) -> Result<Run, RunError> {
+        let patience = case.patience();
+        self.engine.set_patience(patience);
+        self.co_writer.iter_mut().for_each(|engine| engine.set_patience(patience));
+        self.readers.iter_mut().for_each(|engine| engine.set_patience(patience));
         let mut trial = Trial::new(self.engine, case, probes.then_some(self.known));
         trial.is_hasty = is_hasty;
         let files = trial.engine.call(|engine| engine.begin().map(|()| (engine.files(), engine.scratch())));

@@ -324,7 +324,7 @@ pub struct EngineArgs {
     /// Where the tables live: memory, folder, or under a new prefix below an s3, az or gs URL
     #[arg(long, default_value = "memory", value_parser = store)]
     pub store: StoreKind,
-    /// A call of the engine that takes longer is a hang
+    /// A call of the engine that takes longer is a hang. A case gets as much again for every 500 rows that it writes
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
     pub step_timeout: Duration,
     /// The most time for shrinking one finding. One that is cut short is never matched with a known finding

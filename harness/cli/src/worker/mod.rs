@@ -21,6 +21,15 @@ enum Order {
     ReadTable(TableTest),
 }
 
+impl Order {
+    fn patience(&self) -> u32 {
+        match self {
+            Self::Execute { case, .. } | Self::TryOut(case) => case.patience(),
+            Self::Avoid(_) | Self::ReadTable(_) => 1,
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 enum Answer {
     Ready { writer: EngineInfo, readers: Vec<EngineInfo> },

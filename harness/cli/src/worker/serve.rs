@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead};
 use std::os::fd::AsFd;
 use std::os::unix::process::parent_id;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use deltacheck_core::{EngineInfo, Executor, Known, Run, RunError, Runner, time_in_engine, watch_panics};
@@ -13,6 +14,9 @@ use crate::args::WorkerArgs;
 use crate::conform::read_with_each;
 use crate::engines::{Lineup, Started};
 use crate::exit::{Error, Result, Status};
+
+/// That of the case in progress, for the thread that watches the process.
+static PATIENCE: AtomicU32 = AtomicU32::new(1);
 
 pub fn serve(args: &WorkerArgs) -> Result<Status> {
     let mut answers = private_stdout().map_err(Error::not_done)?;
@@ -33,6 +37,7 @@ pub fn serve(args: &WorkerArgs) -> Result<Status> {
     let mut known = Known::default();
     for line in io::stdin().lock().lines() {
         let order = serde_json::from_str(&line.map_err(Error::not_done)?);
+        PATIENCE.store(order.as_ref().map_or(1, Order::patience), Ordering::Relaxed);
         let mut with_runner = |job: &dyn Fn(&mut Runner<'_>) -> std::result::Result<Run, RunError>| {
             // If the supervisor has gone, the last `send` says so.
             let on_step = |step| drop(send(&mut answers, &Answer::Step(step)));
@@ -73,7 +78,8 @@ fn watch_process(limit_mib: u64, timeout: Duration, mut answers: File) {
     let supervisor = parent_id();
     std::thread::spawn(move || {
         while parent_id() == supervisor {
-            let hang = time_in_engine().filter(|time| *time > timeout).map(|_| Answer::Hang);
+            let limit = timeout.saturating_mul(PATIENCE.load(Ordering::Relaxed));
+            let hang = time_in_engine().filter(|time| *time > limit).map(|_| Answer::Hang);
             if let Some(end) = hang.or((peak_memory_mib() > limit_mib).then_some(Answer::OutOfMemory)) {
                 drop(send(&mut answers, &end));
                 break;

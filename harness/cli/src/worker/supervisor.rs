@@ -111,11 +111,8 @@ impl Worker {
                     return run;
                 }
                 Ok(Answer::Hang) => {
-                    break Failure::new(
-                        "crash",
-                        "hang",
-                        format!("The engine does not finish a step in {step_timeout:?}"),
-                    );
+                    let limit = step_timeout.saturating_mul(order.patience());
+                    break Failure::new("crash", "hang", format!("The engine does not finish a step in {limit:?}"));
                 }
                 Ok(_) => {
                     let title = format!("The engine takes more than {memory_limit} MiB of memory");

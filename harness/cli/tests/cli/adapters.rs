@@ -71,6 +71,12 @@ fn a_hang_is_a_finding_with_its_stray_output() {
 }
 
 #[test]
+fn an_adapter_gets_more_time_for_a_large_case() {
+    let place = place_with("CREATE TABLE t (k BIGINT); INSERT INTO t SELECT id FROM range(500)");
+    call(&place, "replay a.sql --step-timeout 3s --reader", "hang").expect(1, "no reply to `read` in 6s");
+}
+
+#[test]
 fn a_run_that_is_killed_leaves_no_child() {
     let place = place_with(PASSING);
     let mut run = command(&place, "replay a.sql --reader", "hang").stdout(Stdio::null()).spawn().unwrap();

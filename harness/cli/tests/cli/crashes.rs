@@ -39,7 +39,8 @@ fn signal(process: i32, signal: i32) -> bool {
 fn a_hang_and_a_runaway_allocation_are_findings() {
     let place = Place::new();
     place.write("heavy.sql", heavy_case());
-    place.call("replay heavy.sql --step-timeout 1ms").expect(1, "The engine does not finish a step in 1ms");
+    // Its 4,000 rows get nine times the limit.
+    place.call("replay heavy.sql --step-timeout 1ms").expect(1, "The engine does not finish a step in 9ms");
     place.call("replay heavy.sql --memory-limit 1").expect(1, "The engine takes more than 1 MiB");
 }
 
