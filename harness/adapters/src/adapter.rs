@@ -114,13 +114,8 @@ impl Adapter {
         json!(self.read_path.map(|_| &self.hello.path(self.read_path).name))
     }
 
-    /// Sends a request whose answer is a file of rows. An empty one has no names for its columns.
-    fn ask_for_rows(
-        &self,
-        op: &str,
-        mut request: Json,
-        schema: &Schema,
-    ) -> Result<(ReadReply, Option<Rows>), EngineError> {
+    /// Sends a request whose answer is a file of rows, and returns that too.
+    fn ask_for_file(&self, op: &str, mut request: Json) -> Result<(ReadReply, Vec<u8>), EngineError> {
         request["read_path"] = self.path_name();
         let session = &mut *self.session.borrow_mut();
         let into = session.file("reply");
@@ -129,18 +124,23 @@ impl Adapter {
         request["into"] = into.to_string_lossy().into();
         let reply = session.ask(op, request)?;
         let bytes = fs::read(&into).map_err(|error| session.breach(op, format!("the file `into`: {error}")))?;
-        match rows::decode(bytes, schema, &self.hello.path(self.read_path).losses) {
-            Ok(rows) => Ok((reply, rows)),
-            Err(Unfit::File(cause)) => Err(session.breach(op, format!("the file `into`: {cause}"))),
-            Err(Unfit::Value(cause)) => Err(EngineError::new(ErrorClass::Other, cause)),
-        }
+        Ok((reply, bytes))
+    }
+
+    /// `None` for an empty file, which has no names for its columns.
+    fn decode(&self, op: &str, file: Vec<u8>, schema: &Schema) -> Result<Option<Rows>, EngineError> {
+        rows::decode(file, schema, &self.hello.path(self.read_path).losses).map_err(|unfit| match unfit {
+            Unfit::File(cause) => self.session.borrow().breach(op, format!("the file `into`: {cause}")),
+            Unfit::Value(cause) => EngineError::new(ErrorClass::Other, cause),
+        })
     }
 
     /// For rows with the latest version's columns, and `more`.
     fn ask_for_latest_rows(&self, op: &str, request: Json, more: &[Field]) -> Result<Rows, EngineError> {
         let mut schema = self.latest().map(|latest| latest.schema().clone()).unwrap_or_default();
         schema.fields.extend_from_slice(more);
-        Ok(self.ask_for_rows(op, request, &schema)?.1.unwrap_or(Rows { columns: schema.names(), rows: Vec::new() }))
+        let (_, file) = self.ask_for_file(op, request)?;
+        Ok(self.decode(op, file, &schema)?.unwrap_or(Rows { columns: schema.names(), rows: Vec::new() }))
     }
 }
 
@@ -204,11 +204,11 @@ impl Engine for Adapter {
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
         let (table, writer) = self.place(if let Source::Writer(writer) = source { Some(writer) } else { None });
         let held = writer.and_then(|writer| self.case.writers.get(writer));
-        let snapshot = match &self.shift {
+        let mut expected = match &self.shift {
             Some(shift) => shift.table.clone(),
             None => snapshot(&table, held.map_or(source, |version| Source::Version(*version))),
         };
-        let schema = snapshot.as_ref().map(|snapshot| snapshot.schema().clone()).unwrap_or_default();
+        let schema = |snapshot: &Option<Snapshot>| snapshot.as_ref().map(Snapshot::schema).cloned().unwrap_or_default();
         let version = if let Source::Version(version) = source { Some(version) } else { None };
         let request = json!({
             "table": table.to_string_lossy(),
@@ -216,18 +216,23 @@ impl Engine for Adapter {
             "version": version,
             "time": if let Source::Time(time) = source { Some(time) } else { None },
             "columns": scan.columns,
-            "filter": scan.predicate.as_ref().map(|filter| wire::expression(filter, Some(&schema))),
+            "filter": scan.predicate.as_ref().map(|filter| wire::expression(filter, Some(&schema(&expected)))),
         });
-        let (reply, rows) = self.ask_for_rows("read", request, &schema)?;
+        let (reply, file) = self.ask_for_file("read", request)?;
+        // A writer is taken to hold the latest version after a write, but one that committed nothing may have stayed.
+        if let Some(own) = reply.version.filter(|own| held.is_some_and(|held| held != own)) {
+            expected = snapshot(&table, Source::Version(own)).or(expected);
+        }
+        let rows = self.decode("read", file, &schema(&expected))?;
         let breach = |cause: String| self.session.borrow().breach("read", cause);
         let version = match (reply.version, writer) {
             (Some(version), _) => version,
             _ if writer.is_some() || self.shift.is_some() => {
                 return Err(breach("the read of a writer or an actor needs its `version`".to_owned()));
             }
-            _ => version.or(snapshot.as_ref().map(Snapshot::version)).unwrap_or_default(),
+            _ => version.or(expected.as_ref().map(Snapshot::version)).unwrap_or_default(),
         };
-        let (table_id, definition) = reply.metadata(snapshot.as_ref()).map_err(breach)?;
+        let (table_id, definition) = reply.metadata(expected.as_ref()).map_err(breach)?;
         self.case.writers.extend(writer.map(|writer| (writer.to_owned(), version)));
         let asked = || scan.columns.clone().unwrap_or_else(|| definition.schema.names());
         let Rows { columns, rows } = rows.unwrap_or_else(|| Rows { columns: asked(), rows: Vec::new() });
@@ -286,5 +291,9 @@ impl Engine for Adapter {
 
     fn limits_its_own_time(&self) -> bool {
         true
+    }
+
+    fn set_patience(&mut self, patience: u32) {
+        self.session.borrow_mut().patience = patience;
     }
 }

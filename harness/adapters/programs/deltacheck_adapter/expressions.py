@@ -66,6 +66,9 @@ class Dialect:
                 return self.cast(args[0], node["type"])
             case "<=>":
                 return self.null_safe_equal(*args)
+            # A parser recurses for each bracket, and a filter on every column of a wide table would pass its limit.
+            case "and" | "or" if node["args"][0]["op"] == op:
+                return f"{args[0].removesuffix(')')} {word} {args[1]})"
             case _ if op in _INFIX:
                 return f"({args[0]} {op.upper()} {args[1]})"
             case "not":
