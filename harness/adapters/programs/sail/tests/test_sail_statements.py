@@ -43,6 +43,12 @@ def test_date_as_nanoseconds(t):
     )
 
 
+def test_least_bigint_is_decimal(t):
+    t.create("a DOUBLE", "(1.0D), (CAST('Infinity' AS DOUBLE))")
+    assert t.sql("SELECT typeof(-9223372036854775808)") == [("decimal(19,0)",)]
+    t.fails("DELETE FROM @ WHERE a = -9223372036854775808", "Cannot cast to Decimal128")
+
+
 def test_idle_insert_clause(t):
     t.create("a INT, b INT NOT NULL", "(0, 0)")
     t.fails("MERGE INTO @ t USING (SELECT 0 a) s ON true WHEN NOT MATCHED THEN INSERT (a) VALUES (0)", "NOT NULL")

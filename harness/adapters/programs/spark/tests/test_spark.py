@@ -240,3 +240,15 @@ def test_checkpoint_without_add_column(t):
     assert without().sql("SELECT * FROM @") == []
     with pytest.raises(Exception, match="FIELD_NOT_FOUND"):
         without("add").sql("SELECT * FROM @")
+
+
+def test_feed_starts_late(t):
+    properties = "'delta.enableChangeDataFeed' = 'true', 'delta.checkpointInterval' = '2'"
+    t.sql(f"CREATE TABLE @ (k INT) USING delta TBLPROPERTIES ({properties})")
+    t.sql("INSERT INTO @ VALUES (1)", "INSERT INTO @ VALUES (2)")
+    cleaned = t.copy()
+    for version in (0, 1):
+        (cleaned.path / "_delta_log" / f"{version:020}.json").unlink()
+    feed = "SELECT k FROM table_changes('@', '2000-01-01 00:00:00') ORDER BY k"
+    assert t.sql(feed) == [(1,), (2,)]
+    assert cleaned.sql(feed) == [(2,)]
