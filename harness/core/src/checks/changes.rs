@@ -1,5 +1,7 @@
 //! The change feed tells what each version did to the rows.
 
+use std::collections::BTreeSet;
+
 use deltacheck_model::{Action, ChangeRange, Feed, FeedVersion, Outcomes, Row, RowDiff, Value, VersionRef};
 
 use super::outcome::{wrongly_accepted, wrongly_refused};
@@ -7,6 +9,7 @@ use super::read::Verdict;
 use super::rows::{Seen, rows_of};
 use super::{Check, Stop, Trial, Written};
 use crate::failure::{Blame, Failure, Severity};
+use crate::losses::{Loss, forgive};
 
 const CHECK: &str = "change-feed";
 const KEYWORD: &str = "read of the change feed";
@@ -41,9 +44,8 @@ pub(crate) fn judge_changes(trial: &mut Trial<'_>, range: &ChangeRange) -> Resul
         Err(error) => wrongly_refused(KEYWORD, &outcomes, error),
         Ok(rows) => wrongly_accepted("A read of the change feed", &outcomes).or_else(|| {
             match rows_of(CHECK, &rows.without("_commit_timestamp"), &names) {
-                Ok(rows) => {
-                    compare(&feed, &rows).map(|failure| starts_late(trial, range, &feed, &rows).unwrap_or(failure))
-                }
+                Ok(rows) => compare(&feed, &rows, &trial.info.losses)
+                    .map(|failure| starts_late(trial, range, &feed, &rows).unwrap_or(failure)),
                 Err(failure) => Some(*failure),
             }
         }),
@@ -64,11 +66,12 @@ fn starts_late(trial: &Trial<'_>, range: &ChangeRange, feed: &Feed, rows: &[Row]
         ..feed.clone()
     };
     let title = format!("{BY} since a time leaves out the commits that were cleaned from the log, without an error");
-    compare(&rest, rows).is_none().then(|| Failure::new(CHECK, "starts-late", title).severity(Severity::Advisory))
+    let is_the_rest = compare(&rest, rows, &trial.info.losses).is_none();
+    is_the_rest.then(|| Failure::new(CHECK, "starts-late", title).severity(Severity::Advisory))
 }
 
 /// Each of `rows` starts with its version and its type of change.
-fn compare(feed: &Feed, rows: &[Row]) -> Option<Failure> {
+fn compare(feed: &Feed, rows: &[Row], losses: &BTreeSet<Loss>) -> Option<Failure> {
     let is_of = |row: &Row, version: &FeedVersion| row[0] == Value::Int(version.number.cast_signed());
     if let Some(stray) = rows.iter().find(|row| !feed.versions.iter().any(|version| is_of(row, version))) {
         let title = format!("{BY} gives a row of a version that was not asked for");
@@ -76,11 +79,16 @@ fn compare(feed: &Feed, rows: &[Row]) -> Option<Failure> {
     }
     feed.versions.iter().find_map(|version| {
         let own = rows.iter().filter(|row| is_of(row, version)).map(|row| (row[1].clone(), row[2..].to_vec()));
-        compare_version(version, &feed.schema.names(), &own.collect::<Vec<_>>())
+        compare_version(version, &feed.schema.names(), &own.collect::<Vec<_>>(), losses)
     })
 }
 
-fn compare_version(expected: &FeedVersion, names: &[String], got: &[(Value, Row)]) -> Option<Failure> {
+fn compare_version(
+    expected: &FeedVersion,
+    names: &[String],
+    got: &[(Value, Row)],
+    losses: &BTreeSet<Loss>,
+) -> Option<Failure> {
     let kind = |name: &str| Value::String(name.to_owned());
     let of =
         |name: &str| got.iter().filter(|(own, _)| *own == kind(name)).map(|(_, row)| row.clone()).collect::<Vec<_>>();
@@ -92,12 +100,16 @@ fn compare_version(expected: &FeedVersion, names: &[String], got: &[(Value, Row)
         |mark: &str, rows: &[Row]| -> Vec<Row> { rows.iter().map(|row| [&[kind(mark)], &row[..]].concat()).collect() };
     let signed = |net: &RowDiff| [marked("goes", &net.missing), marked("comes", &net.unexpected)].concat();
     let names = [&["change".to_owned()], names].concat();
-    let net = signed(&RowDiff::between(&[deletes, before.clone()].concat(), &[inserts, after.clone()].concat()));
+    // Before rows cancel out, since a loss can make two that differ look alike.
+    let goes = forgive(losses, [deletes, before.clone()].concat(), &expected.net.missing, &[]);
+    let comes = forgive(losses, [inserts, after.clone()].concat(), &expected.net.unexpected, &[]);
+    let net = signed(&RowDiff::between(&goes, &comes));
     let seen = Seen { check: CHECK, by: BY, version: expected.number, names: &names, rows: &net };
     seen.against(&signed(&expected.net)).or_else(|| {
         let images =
             |old: &[Row], new: &[Row]| [marked("update_preimage", old), marked("update_postimage", new)].concat();
         let (old, new): (Vec<Row>, Vec<Row>) = expected.updated.iter().cloned().unzip();
+        let (before, after) = (forgive(losses, before, &old, &[]), forgive(losses, after, &new, &[]));
         let missing = RowDiff::between(&images(&old, &new), &images(&before, &after)).missing;
         let failure = Failure::new(CHECK, "images", format!("{BY} lacks an image of an updated row"));
         (!missing.is_empty()).then(|| failure.detail(seen.table(&RowDiff { missing, unexpected: Vec::new() })))
@@ -112,8 +124,30 @@ fn blame(trial: &Trial<'_>, feed: &Feed) -> Blame {
             let rows: Vec<Row> = changes.rows.iter().map(|(_, row)| row.clone()).collect();
             let rows = deltacheck_model::rearranged(&rows, &changes.schema, &feed.schema);
             let kinds = changes.rows.iter().map(|(kind, _)| Value::String(kind.name().to_owned()));
-            compare_version(version, &feed.schema.names(), &kinds.zip(rows).collect::<Vec<_>>()).is_none()
+            compare_version(version, &feed.schema.names(), &kinds.zip(rows).collect::<Vec<_>>(), &BTreeSet::new())
+                .is_none()
         })
     };
     if feed.versions.iter().all(is_right) { Blame::Reader } else { Blame::Writer }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_feed_may_have_the_declared_losses_and_no_other() {
+        let (null, empty) = (vec![Value::Null], vec![Value::Array(Vec::new())]);
+        let net = RowDiff { missing: vec![null.clone()], unexpected: vec![empty.clone()] };
+        let expected = FeedVersion { number: 1, net, updated: vec![(null, empty.clone())] };
+        let passes = |kinds: &[&str], losses: &[Loss]| {
+            let got: Vec<_> = kinds.iter().map(|kind| (Value::String((*kind).to_owned()), empty.clone())).collect();
+            compare_version(&expected, &["a".to_owned()], &got, &losses.iter().copied().collect()).is_none()
+        };
+        let images = ["update_preimage", "update_postimage"];
+        assert!(passes(&images, &[Loss::NullArrayAsEmpty]));
+        assert!(!passes(&images, &[Loss::NullMapAsEmpty]));
+        assert!(!passes(&images[1..], &[Loss::NullArrayAsEmpty]));
+        assert!(!passes(&["delete", "insert"], &[Loss::NullArrayAsEmpty]));
+    }
 }
