@@ -5,7 +5,7 @@ use super::create::repeated;
 use super::outcome::{Force, Unjudged};
 use crate::definition::ColumnRule;
 use crate::eval::{Bound, Plan, Scope, cast, is_assignable};
-use crate::expr::Expr;
+use crate::expr::{Expr, Side};
 use crate::operation::{Assignment, Batch, Operation, Request, When};
 use crate::value::{Row, RowDiff, Value};
 
@@ -82,6 +82,11 @@ impl Attempt<'_> {
                 let field = &self.schema().fields[place];
                 if value.data_type.is_nested() && field.data_type.is_nested() {
                     self.vet_type(&value.data_type, field);
+                    let reads_source = value.expr.columns().any(|column| column.side == Some(Side::Source));
+                    if reads_source && field.data_type != field.data_type.loosened() {
+                        let detail = format!("{column} has a NOT NULL part, and every part of the source is nullable");
+                        self.refuse(Force::May, "nullable-into-not-null", detail);
+                    }
                 } else if !is_assignable(&value.data_type, &field.data_type) {
                     let cause = format!("SQL dialects differ on assigning {} to {}", value.data_type, field.data_type);
                     return Err(Unjudged::Unspecified(cause));

@@ -163,3 +163,15 @@ fn a_large_merge_matches_by_key() {
     let rows = &history.current().unwrap().rows;
     assert_eq!((rows.len(), rows.iter().filter(|row| row[1].to_string() == "7").count()), (7000, 3000));
 }
+
+#[test]
+fn a_merge_may_refuse_its_source_for_a_not_null_field() {
+    let merge = "MERGE INTO t USING (VALUES (named_struct('a', 6))) AS s (x) ON true WHEN MATCHED THEN UPDATE SET";
+    assert_outcomes(
+        "CREATE TABLE t (k INT, x STRUCT<a INT NOT NULL>); INSERT INTO t VALUES (1, named_struct('a', 5));",
+        &[
+            (&format!("{merge} x = s.x"), "May nullable-into-not-null | 1 STRUCT(6)"),
+            (&format!("{merge} x = t.x"), "1 STRUCT(5)"),
+        ],
+    );
+}
