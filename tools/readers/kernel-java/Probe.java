@@ -9,8 +9,10 @@ import io.delta.kernel.engine.*;
 import io.delta.kernel.expressions.*;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.data.ScanStateRow;
+import io.delta.kernel.types.*;
 import io.delta.kernel.utils.CloseableIterable;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.time.LocalDate;
 import java.util.*;
 import org.apache.hadoop.conf.Configuration;
@@ -34,7 +36,7 @@ public final class Probe {
       case "read" -> {
         ScanBuilder scan = table.getLatestSnapshot(ENGINE).getScanBuilder();
         for (var batch : rowsOf((arguments.length > 2 ? scan.withFilter(FILTERS.get(arguments[2])) : scan).build())) {
-          batch.getRows().forEachRemaining(row -> System.out.println(JsonUtils.rowToJson(row)));
+          batch.getRows().forEachRemaining(row -> System.out.println(JsonUtils.rowToJson(withTimesAsNumbers(row))));
         }
       }
       case "load" -> TableManager.loadSnapshot(arguments[0]).build(ENGINE);
@@ -42,6 +44,16 @@ public final class Probe {
       case "append-again" -> append(table, rowsOf(table.getLatestSnapshot(ENGINE).getScanBuilder().build()));
       default -> throw new IllegalArgumentException(arguments[1]);
     }
+  }
+
+  /** The kernel has no JSON for a DATE or a TIMESTAMP_NTZ, so they pass as the numbers that hold them. */
+  private static Row withTimesAsNumbers(Row row) {
+    var numbers = Map.<DataType, DataType>of(DateType.DATE, IntegerType.INTEGER, TimestampNTZType.TIMESTAMP_NTZ, LongType.LONG);
+    var schema = new StructType(row.getSchema().fields().stream()
+        .map(field -> new StructField(field.getName(), numbers.getOrDefault(field.getDataType(), field.getDataType()), true))
+        .toList());
+    return (Row) Proxy.newProxyInstance(Row.class.getClassLoader(), new Class<?>[] {Row.class},
+        (proxy, method, arguments) -> method.getName().equals("getSchema") ? schema : method.invoke(row, arguments));
   }
 
   private static List<FilteredColumnarBatch> rowsOf(Scan scan) throws IOException {
