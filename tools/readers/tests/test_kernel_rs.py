@@ -69,3 +69,9 @@ def test_feed_starts_late(t):
 def test_only_partition_columns(t):
     assert read(t.partitioned(INT, "7")) == [(1, 7)]
     fails("panicked", t, "p")
+
+
+def test_reordered_array_of_arrays(t):
+    assert read(t.of(pa.list_(struct(a=INT)), None).add_column("k", INT)) == [(None, None)]
+    assert read(t.of(pa.list_(pa.list_(struct(a=INT))), None)) == [(None,)]
+    fails("Nested reorder of list", t.add_column("k", INT))

@@ -30,6 +30,7 @@ pub(super) fn words(
         (!definition.constraints.is_empty(), "constrained"),
         (definition.rules.values().any(|rule| rule.name() == "generated"), "has-generated"),
         (definition.identity().is_some(), "has-identity"),
+        (definition.schema.fields.iter().any(|field| !field.nullable), "has-not-null"),
         (definition.schema.all_fields().count() > 32, "wide"),
         (
             parts.values.map_or(0, |values| values.count()).max(before.map_or(0, |table| table.rows.len())) > 1000,

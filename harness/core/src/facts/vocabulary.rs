@@ -21,8 +21,7 @@ const OF_A_STEP: &[&str] = &[
     "clause-condition", "star", "rows-collide", "none-left", "constant-first", "on-clone", "no-table",
     "unknown-feature", "constrained", "wide", "large", "evolve", "replace-schema", "transaction", "new-schema",
     "by-time", "log-expired", "keep", "has-generated", "insert-list", "checkpoint-due", "many-partitions",
-    "has-identity",
-    "computed-in", "check-unfit-literal",
+    "has-identity", "has-not-null", "computed-in", "check-unfit-literal",
 ];
 #[rustfmt::skip]
 const OF_A_COLUMN: &[&str] = &[

@@ -1,8 +1,6 @@
 """Shows each finding of specs/known/deltalake.toml through deltalake 1.7.0 alone, by asserting the wrong behaviour."""
 
 import math
-import time
-from datetime import datetime, timezone
 from decimal import Decimal
 
 import pyarrow as pa
@@ -89,13 +87,3 @@ def test_pyarrow_absolute_path(tmp_path):
     commit.write_text(commit.read_text().replace('"path":"', f'"path":"{tmp_path.as_uri()}/'))
     with pytest.raises(FileNotFoundError):
         DeltaTable(tmp_path).to_pyarrow_table()
-
-
-def test_change_feed_by_time_starts_at_zero(tmp_path):
-    table_of(tmp_path, [0], [1], configuration={"delta.enableChangeDataFeed": "true"}).create_checkpoint()
-    (tmp_path / "_delta_log" / f"{0:020}.json").unlink()
-    time.sleep(0.02)
-    start = datetime.now(timezone.utc).isoformat()
-    time.sleep(0.02)
-    with pytest.raises(DeltaError, match="Start version 0"):
-        table_of(tmp_path, [2]).load_cdf(starting_timestamp=start).read_all()

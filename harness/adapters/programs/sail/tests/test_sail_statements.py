@@ -44,7 +44,7 @@ def test_date_as_nanoseconds(t):
 
 
 def test_least_bigint_is_decimal(t):
-    t.create("a DOUBLE", "(1.0D), (CAST('Infinity' AS DOUBLE))")
+    t.create("a DOUBLE", "(CAST('Infinity' AS DOUBLE))")
     assert t.sql("SELECT typeof(-9223372036854775808)") == [("decimal(19,0)",)]
     t.fails("DELETE FROM @ WHERE a = -9223372036854775808", "Cannot cast to Decimal128")
 

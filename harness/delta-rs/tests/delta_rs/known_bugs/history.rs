@@ -1,6 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use deltalake::logstore::object_store::ObjectStoreExt;
 use deltalake::operations::vacuum::Clock;
 
 use super::table::*;
@@ -59,4 +60,17 @@ async fn vacuum_obeys_old_tombstone() {
     let table = delete(&table.restore().with_version_to_restore(1).await.unwrap().0, "k = 0").await.unwrap();
     // Right: none, since the file's latest removal is less than a week old.
     assert_eq!(table.vacuum().with_clock(Arc::new(week_later)).await.unwrap().1.files_deleted.len(), 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn change_feed_by_time_starts_at_zero() {
+    let table = filled(&["k integer", CHANGE_FEED], "(0)").await;
+    deltalake::checkpoints::create_checkpoint(&table, None).await.unwrap();
+    table.object_store().delete(&format!("_delta_log/{:020}.json", 0).into()).await.unwrap();
+    tokio::time::sleep(Duration::from_millis(5)).await;
+    let start = chrono::Utc::now();
+    let table = append(&table, "(1)").await.unwrap();
+    assert_eq!(changes(&table, 2).await.unwrap(), ["1,insert,2"]);
+    let by_time = table.clone().scan_cdf().with_starting_timestamp(start);
+    assert_fails(feed(&table, by_time).await, "Invalid table version: 0");
 }
