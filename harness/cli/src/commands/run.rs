@@ -90,6 +90,7 @@ pub(super) fn replay_known(
             continue;
         }
         let mut run = subject.worker.execute(&entry.case, false)?;
+        ledger.engine_seconds += run.engine_seconds;
         let own = run.findings(&entry.case, &listed).into_iter().find(|finding| entry.shows_as(&finding.failure));
         let cannot_show = !subject.worker.can_show(&entry);
         let stays = own.is_some() || entry.flaky || cannot_show || interrupt::asked();
