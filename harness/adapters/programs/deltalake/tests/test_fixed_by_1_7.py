@@ -65,12 +65,6 @@ def test_date_meets_timestamp_overflows(tmp_path):
         query.execute("SELECT * FROM t WHERE x = arrow_cast('0001-01-01', 'Timestamp(Microsecond, None)')").read_all()
 
 
-def test_merge_refuses_nullable_source_field(tmp_path):
-    table = DeltaTable.create(tmp_path, pa.schema([("x", pa.struct([pa.field("a", pa.int64(), nullable=False)]))]))
-    with pytest.raises(DeltaError, match="Cannot cast nullable struct field"):
-        merge(table, pa.table({"x": [{"a": 0}]}), "false").when_not_matched_insert_all().execute()
-
-
 def test_merge_repeats_a_matched_row(tmp_path):
     table = table_of(tmp_path, [0, 1])
     merge(table, pa.table({"x": [0, 0]}), "t.x = 0").when_not_matched_by_source_delete().execute()

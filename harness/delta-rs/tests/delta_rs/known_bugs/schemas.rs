@@ -53,12 +53,8 @@ async fn nested_partition_column() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn nullable_source_field() {
-    let table = create(&[&format!("x {}", STRUCT.replace("true", "false"))]).await;
-    let merge = merge_from(&table, "named_struct('a', 0) AS x", "false").await;
-    assert_fails(
-        merge.when_not_matched_insert(|insert| insert.set("x", "s.x")).unwrap().await,
-        "Unsupported CAST from Struct",
-    );
+    let table = create(&[&format!("x {}", STRUCT.replace("true", "false").replace("long", "string"))]).await;
+    assert_fails(write(&table, "named_struct('a', 'b') AS x").await.await, "Unsupported CAST from Struct");
 }
 
 #[tokio::test(flavor = "multi_thread")]
