@@ -1,3 +1,5 @@
+use deltalake::datafusion::prelude::{col, lit};
+
 use super::table::*;
 
 #[tokio::test(flavor = "multi_thread")]
@@ -70,4 +72,10 @@ async fn generated_field_of_field() {
     let table = create(&["d long as a.a.a", &nested, "c long"]).await;
     let merge = merge_from(&table, "named_struct('a', named_struct('a', 0)) AS a, 0 AS c", "false").await;
     assert_fails(merge.when_not_matched_insert(|insert| insert.set("c", "0")).unwrap().await, "duplicate unqualified");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn replace_where_beside_constraint() {
+    let table = create(&["a integer"]).await.add_constraint().with_constraint("c", "a < 0").await.unwrap();
+    assert_fails(overwrite(&table, "(-1)").await.with_replace_where(col("a").lt(lit(0))).await, "Uncomparable values");
 }
