@@ -78,4 +78,7 @@ async fn generated_field_of_field() {
 async fn replace_where_beside_constraint() {
     let table = create(&["a integer"]).await.add_constraint().with_constraint("c", "a < 0").await.unwrap();
     assert_fails(overwrite(&table, "(-1)").await.with_replace_where(col("a").lt(lit(0))).await, "Uncomparable values");
+    // The two constants are of different types, and so are taken to differ.
+    let table = create(&["a integer"]).await.add_constraint().with_constraint("c", "a = 1").await.unwrap();
+    assert_fails(overwrite(&table, "(1)").await.with_replace_where(col("a").eq(lit(1))).await, "Boolean(false)");
 }
