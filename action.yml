@@ -16,7 +16,7 @@ inputs:
     default: deltacheck-out
   artifact:
     description: The name under which that folder is uploaded. With none, it is not
-    default: deltacheck-out
+    default: deltacheck-out${{ strategy.job-total > 1 && format('-{0}-{1}', github.job, strategy.job-index) || '' }}
   linked-engine:
     description: "`true` also builds the `delta-rs` engine, and with it DataFusion"
     default: "false"
@@ -30,18 +30,39 @@ runs:
   using: composite
   steps:
     - id: source
-      name: Hash the source
+      name: Hash the source and the system
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        hash=$(find Cargo.* harness specs golden-tables -type f -print0 | sort -z | xargs -0 sha256sum | sha256sum)
-        echo "hash=${hash%% *}" >>"$GITHUB_OUTPUT"
+        # A binary that was built here may need this release's C library.
+        hash=$({
+          cat /etc/os-release 2>/dev/null || sw_vers -productVersion
+          find Cargo.* harness fuzz specs golden-tables -type f -print0 | LC_ALL=C sort -z | xargs -0 cksum
+        } | git hash-object --stdin)
+        echo "hash=$hash" >>"$GITHUB_OUTPUT"
 
-    - uses: actions/cache/restore@v4
+    - uses: actions/cache/restore@v5
       id: cache
       with:
         path: ${{ runner.temp }}/deltacheck
         key: deltacheck-${{ runner.os }}-${{ runner.arch }}-${{ inputs.linked-engine }}-${{ steps.source.outputs.hash }}
+
+    - name: Fetch the released binary, if this is a release
+      shell: bash
+      env:
+        LINKED: ${{ inputs.linked-engine }}
+        REPOSITORY: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
+      run: |
+        bin="$RUNNER_TEMP/deltacheck/bin"
+        if [[ -x $bin/deltacheck || $LINKED = true || $REF != v[0-9]* ]]; then exit 0; fi
+        url="$GITHUB_SERVER_URL/$REPOSITORY/releases/download/$REF/deltacheck-$(uname -s)-$(uname -m).tar.gz"
+        mkdir -p "$bin"
+        if ! { curl --fail --silent --show-error --location --retry 2 "$url" | tar -xzf - -C "$bin" deltacheck &&
+          "$bin/deltacheck" --version; }; then
+          echo "$url has no binary that runs here, so one is built."
+          rm -f "$bin/deltacheck"
+        fi
 
     - name: Build deltacheck
       shell: bash
@@ -58,7 +79,7 @@ runs:
         echo "$RUNNER_TEMP/deltacheck/bin" >>"$GITHUB_PATH"
 
     # Saved here, and not at the end of the job, so that a red gate does not cost the next run a build.
-    - uses: actions/cache/save@v4
+    - uses: actions/cache/save@v5
       if: steps.cache.outputs.cache-hit != 'true'
       with:
         path: ${{ runner.temp }}/deltacheck
@@ -101,7 +122,7 @@ runs:
         OUT: ${{ inputs.out }}
       run: if [ -f "$OUT/summary.md" ]; then cat -- "$OUT/summary.md" >>"$GITHUB_STEP_SUMMARY"; fi
 
-    - uses: actions/upload-artifact@v4
+    - uses: actions/upload-artifact@v7
       if: always() && inputs.artifact != ''
       with:
         name: ${{ inputs.artifact }}

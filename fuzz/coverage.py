@@ -14,35 +14,25 @@ import sys
 import tempfile
 from pathlib import Path
 
-KERNEL = r"buoyant_kernel-[^/]*/src/"
-CORE = r"deltalake-core-[^/]*/src/"
-LOG = r"harness/log/src/"
+KERNEL = r"kernel[^/]*/src/"
+CORE = r"core[^/]*/src/"
 REPLAY = rf"{KERNEL}(log_segment|log_replay|log_reader|scan/log_replay|actions/visitors)|{CORE}kernel/snapshot/"
-OUR_REPLAY = rf"{LOG}(log/|state|table)"
 
-# For each target, the files that it aims at in delta-rs and its libraries, and in deltacheck.
+# For each target, the files that it aims at.
 AIMS = {
-    "commit_json": (
-        rf"{CORE}kernel/models/|arrow-json-[^/]*/src/reader/tape",
-        rf"{LOG}(log/(json|mod|object)|actions)",
-    ),
-    "checkpoint_parquet": (
-        rf"{KERNEL}engine/(arrow_utils|parquet_row_group_skipping)|/parquet-[^/]*/src/(file/|parquet_thrift|column/reader)",
-        rf"{LOG}(parquet_file/|log/(checkpoint|cell))",
-    ),
-    "last_checkpoint": (rf"{KERNEL}last_checkpoint_hint", rf"{LOG}log/last_checkpoint"),
-    "schema_string": (rf"{KERNEL}(schema/|engine/arrow_conversion)", rf"{LOG}schema"),
-    "statistics": (
-        r"arrow-json-[^/]*/src/reader/(tape|primitive|string_array|struct|boolean)",
-        rf"{LOG}(data/(statistics|time)|rules/support/bounds)",
-    ),
-    "partition_value": (rf"{KERNEL}expressions/scalars|{CORE}kernel/scalars", rf"{LOG}data/(partition|time)"),
-    "deletion_vector": (rf"{KERNEL}actions/deletion_vector|roaring-.*/serialization", rf"{LOG}data/deletion_vector"),
-    "log_names": (rf"{KERNEL}path", rf"{LOG}(log/listing|storage/location)"),
-    "case_text": (None, r"harness/(model/src/sql/|core/src/case)"),
-    "valid_log": (REPLAY, OUR_REPLAY),
-    "mutated_log": (REPLAY, OUR_REPLAY),
-    "whole_case": (None, r"harness/(reference|model)/src/"),
+    "commit_json": rf"{CORE}kernel/models/|arrow-json-[^/]*/src/reader/tape",
+    "checkpoint_parquet": rf"{KERNEL}engine/(arrow_utils|parquet_row_group_skipping)"
+    r"|/parquet-[^/]*/src/(file/|parquet_thrift|column/reader)",
+    "last_checkpoint": rf"{KERNEL}last_checkpoint_hint",
+    "schema_string": rf"{KERNEL}(schema/|engine/arrow_conversion)",
+    "statistics": r"arrow-json-[^/]*/src/reader/(tape|primitive|string_array|struct|boolean)",
+    "partition_value": rf"{KERNEL}expressions/scalars|{CORE}kernel/scalars",
+    "deletion_vector": rf"{KERNEL}actions/deletion_vector|roaring-.*/serialization",
+    "log_names": rf"{KERNEL}path",
+    "case_text": r"harness/model/src/sql/",
+    "valid_log": REPLAY,
+    "mutated_log": REPLAY,
+    "whole_case": r"harness/model/src/",
 }
 
 
@@ -90,13 +80,11 @@ def main() -> None:
     if len(sys.argv) < 3 or not set(sys.argv[3:]) <= set(AIMS):
         sys.exit(f"{__doc__}\nThe targets are {', '.join(AIMS)}.")
     programs, corpus = Path(sys.argv[1]).absolute(), Path(sys.argv[2]).absolute()
-    print(f"{'target':20} {'delta-rs':>14} {'deltacheck':>14}")
     for target in sys.argv[3:] or AIMS:
         by_edge = source_lines(programs / target)
         lines = {line for places in by_edge for line in places}
         reached_lines = {line for index in reached(programs / target, corpus / target) for line in by_edge[index]}
-        theirs, ours = (share(aim, lines, reached_lines) if aim else "" for aim in AIMS[target])
-        print(f"{target:20} {theirs:>14} {ours:>14}", flush=True)
+        print(f"{target:20} {share(AIMS[target], lines, reached_lines):>14}", flush=True)
 
 
 if __name__ == "__main__":

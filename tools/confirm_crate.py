@@ -21,7 +21,9 @@ TEST = """\
 mod {name};
 #[test]
 fn {name}() {{
-    {name}::repro().unwrap_or_else(|error| panic!("{{error}}"));
+    for _ in 0..{tries} {{
+        {name}::repro().unwrap_or_else(|error| panic!("{{error}}"));
+    }}
 }}
 """
 
@@ -46,7 +48,8 @@ def main() -> None:
         for name, source in sources.items():
             function = source.replace("#[tokio::test(", "#[tokio::main(", 1).replace("async fn", "pub async fn", 1)
             files[name].write_text(function, encoding="utf-8")
-        tests = (TEST.format(file=files[name].name, name=name.replace("-", "_")) for name in sources)
+        tries = {entry["id"]: 50 if entry.get("flaky") else 1 for entry in entries}
+        tests = (TEST.format(file=files[it].name, name=it.replace("-", "_"), tries=tries[it]) for it in sources)
         (FOLDER / "main.rs").write_text("".join(tests), encoding="utf-8")
         # One at a time, since a test may listen for panics on any thread.
         command = [*cargo_test, "--test", FOLDER.name, "--", "--test-threads=1"]

@@ -1,4 +1,4 @@
-# Engines by shards. A change runs the pinned gate, and each night runs a fresh seed.
+# Systems and engines by shards. A change runs the pinned gate, and each night runs a fresh seed.
 name: deltacheck
 
 on:
@@ -12,19 +12,22 @@ permissions:
 
 jobs:
   campaign:
-    runs-on: ubuntu-24.04
+    runs-on: ${{ matrix.system }}
     timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
+        system: [ubuntu-24.04, macos-15]
         engine: [deltalake, sail]
         shard: [1, 2, 3, 4]
+        exclude:
+          - { system: macos-15, engine: sail }
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
         with:
           install: ${{ matrix.engine }}
-          artifact: shard-${{ matrix.engine }}-${{ matrix.shard }}
+          artifact: shard-${{ matrix.system }}-${{ matrix.engine }}-${{ matrix.shard }}
           arguments: |
             --engine=${{ matrix.engine }}
             --shard=${{ matrix.shard }}/4
@@ -35,17 +38,21 @@ jobs:
     needs: campaign
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-24.04, macos-15]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
-          pattern: shard-*
+          pattern: shard-${{ matrix.system }}-*
           path: shards
       - uses: ./
         with:
           command: report
           out: deltacheck-report
-          artifact: deltacheck-report
+          artifact: deltacheck-report-${{ matrix.system }}
           arguments: |
             shards
             --gate

@@ -13,6 +13,9 @@ import tomllib
 from gate import HELD_OUT, HERE, Deltacheck, Json, Reach, read_probes, read_report
 
 FIRST_LINE = "-- deltacheck case 1\n"
+SCENARIOS = sorted(HERE.parents[1].glob("specs/scenarios/*/*.sql"))
+# Two releases differ in dozens of ways, and most of those are not being scored.
+SHRINK_TIME = "10s"
 _FIELD = re.compile(r"^-- (\w+ = .*)\n", re.MULTILINE)
 
 
@@ -39,8 +42,11 @@ class Bug:
             re.fullmatch(self.rule, finding["rule"])
             and re.fullmatch(self.operation, finding["operation"])
             and re.search(self.detail, finding["detail"], re.DOTALL)
-            and all(re.search(pattern, finding["sql"], re.DOTALL) for pattern in self.sql)
+            and self.may_show_in(finding["sql"])
         )
+
+    def may_show_in(self, case: str) -> bool:
+        return all(re.search(pattern, case, re.DOTALL) for pattern in self.sql)
 
     def outcome(self, findings: list[Json], reach: Reach | None) -> tuple[str, str]:
         """What a gate with these findings made of it, and a note."""
@@ -86,24 +92,41 @@ def by_pair(bugs: list[Bug]) -> Iterator[tuple[str, str, list[Bug]]]:
         yield good, bad, list(group)
 
 
+def _outcomes(
+    deltacheck: Deltacheck, bugs: list[Bug], words: list[str], folder: Path, reuse: bool
+) -> dict[str, tuple[str, str]]:
+    """Runs a command on the bad release of these bugs, with the good one as its baseline, until it has detected all."""
+    good, bad = bugs[0].good, bugs[0].bad
+
+    def detects_all(report: Json) -> bool:
+        return all(bug.outcome(report["findings"], None)[0] == "detected" for bug in bugs)
+
+    if not (reuse and (folder / "done").exists()):
+        sites = [edits.Site(name=bug.name, **bug.probe) for bug in bugs if bug.probe]
+        edits.add_probes(deltacheck.copy(bad, folder, posing_as=good), sites)
+        deltacheck.run(words, folder, good, until=detects_all)
+        (folder / "done").touch()
+    report, reaches = read_report(folder), read_probes(folder)
+    if not report["engine"].endswith(f"@{good}"):
+        sys.exit(f"{bad} was to pose as {good}, but {folder}/report is about {report['engine']}")
+    return {it.name: it.outcome(report["findings"], reaches.get(it.name, Reach()) if it.probe else None) for it in bugs}
+
+
 def score(
-    deltacheck: Deltacheck, bugs: list[Bug], gate: list[str], out: Path, reuse: bool
+    deltacheck: Deltacheck, bugs: list[Bug], gate: list[str], out: Path, gate_name: str, reuse: bool
 ) -> Iterator[tuple[str, ...]]:
-    """Runs one gate for each pair of releases. It has the probes of all that are reported, so that it serves both sets."""
+    """The scenarios go first, since they are cheap and part of every gate. The gate runs for the bugs that are left."""
     for good, bad, group in by_pair(bugs):
-        folder = out / f"{good}-to-{bad}"
-        if not (reuse and (folder / "done").exists()):
-            sites = [edits.Site(name=it.name, **it.probe) for it in reported() if (it.good, it.bad) == (good, bad)]
-            edits.add_probes(deltacheck.copy(bad, folder, posing_as=good), sites)
-            deltacheck.run([*gate, "--jobs", "1"], folder, good)
-            (folder / "done").touch()
-        report, reaches = read_report(folder), read_probes(folder)
-        if not report["engine"].endswith(f"@{good}"):
-            sys.exit(f"{bad} was to pose as {good}, but {folder}/report is about {report['engine']}")
-        for bug in group:
-            reach = reaches.get(bug.name, Reach()) if bug.probe else None
-            outcome, note = bug.outcome(report["findings"], reach)
-            yield bug.name, outcome, f"{good} to {bad} {note}".strip()
+        pair = f"{good}-to-{bad}"
+        scenarios = [str(file) for file in SCENARIOS if any(bug.may_show_in(file.read_text()) for bug in group)]
+        replay = ["replay", *scenarios, "--shrink-time", SHRINK_TIME]
+        fixed = _outcomes(deltacheck, group, replay, out / "scenarios" / pair, reuse) if scenarios else {}
+        left = [bug for bug in group if fixed.get(bug.name, ("",))[0] != "detected"]
+        yield from ((bug.name, "detected", f"{good} to {bad}, by a scenario") for bug in group if bug not in left)
+        if left:
+            words = [*gate, "--no-scenarios", "--jobs", "1", "--shrink-time", SHRINK_TIME]
+            for name, (outcome, note) in _outcomes(deltacheck, left, words, out / gate_name / pair, reuse).items():
+                yield name, outcome, f"{good} to {bad} {note}".strip()
 
 
 def flaw(deltacheck: Deltacheck, bug: Bug, out: Path) -> str | None:

@@ -7,6 +7,8 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -86,12 +88,23 @@ class Deltacheck:
         engines += ["--baseline", f"deltalake@{self.python(baseline)}"] if baseline else []
         return [str(self.binary), *words, *engines, "--no-settings", "--out", str(folder / "report")]
 
-    def run(self, words: list[str], folder: Path, baseline: str | None) -> Json:
-        """Runs a command on the copy in `folder`, and returns its report."""
+    def run(
+        self, words: list[str], folder: Path, baseline: str | None, until: Callable[[Json], bool] | None = None
+    ) -> Json:
+        """Runs a command on the copy in `folder`, and returns its report. It stops early once `until` holds of that."""
         environment = os.environ | {"DELTACHECK_CASE_FILE": str(folder / "case.sql")}
         command = self._command(words, folder, baseline)
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-        _check_status(done.returncode, command, done.stderr)
+        errors = folder / "stderr.txt"
+        with errors.open("w") as log, subprocess.Popen(command, env=environment, stdout=log, stderr=log) as run:
+            while until and run.poll() is None:
+                time.sleep(1)
+                if (folder / "report" / "report.json").exists() and until(report := read_report(folder)):
+                    run.send_signal(signal.SIGINT)
+                    run.wait()
+                    # The report of an interrupted run also has the findings that it had not yet shrunk.
+                    (folder / "report" / "report.json").write_text(json.dumps(report))
+                    return report
+        _check_status(run.returncode, command, errors.read_text())
         return read_report(folder)
 
     def first_failing(self, cases: list[Path], folder: Path, baseline: str) -> int | None:

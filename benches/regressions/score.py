@@ -73,7 +73,7 @@ def main() -> None:
         flaws = [f"{bug.name}: {text}" for bug in found if (text := bugs.flaw(deltacheck, bug, args.out.absolute()))]
         print(*flaws, f"{len(found) - len(flaws)} of {len(found)} cases show their bugs.", sep="\n")
         sys.exit(bool(flaws))
-    _print_table(bugs.score(deltacheck, found, gate, out, args.reuse))
+    _print_table(bugs.score(deltacheck, found, gate, args.out.absolute() / args.set, out.name, args.reuse))
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def trace(deltacheck: Deltacheck, slips: list[Slip], gate: list[str], out: Path,
     sites = [f"{gate} {slip!r}" for slip in slips]
     if not reuse:
         edits.add_probes(deltacheck.copy(RELEASE, folder), list(slips))
-        deltacheck.run([*gate, "--jobs", "1"], folder, RELEASE)
+        deltacheck.run([*gate, "--jobs", "1"], folder, None)
         listed.write_text("\n".join(sites))
     if not listed.exists() or not set(sites) <= set(listed.read_text().splitlines()):
         sys.exit(f"{folder} has no run of this gate with probes for these slips")
@@ -54,19 +54,26 @@ def _planted(deltacheck: Deltacheck, slip: Slip, out: Path) -> Path:
     return folder
 
 
+def _is_scenario(case: str) -> bool:
+    """Whether it has an option that is never drawn. Such a case runs on every seed."""
+    return "probes = 'off'" in case or "guards = 'tried'" in case
+
+
 def score(deltacheck: Deltacheck, slip: Slip, reach: Reach, most: int | None, out: Path) -> tuple[str, str]:
     """Replays the cases that trigger it, with it planted. Returns the outcome and a note."""
     cases = sorted(reach.triggered - {""})
     if not cases:
         return reach.miss(), f"in {len(reach.reached)} cases" if reach.reached else ""
     random.Random(1).shuffle(cases)
+    # Scenarios come first, and each before the parts of it that the gate has tried in settling a known finding.
+    cases.sort(key=lambda case: -len(case) if _is_scenario(case) else 0)
     folder = _planted(deltacheck, slip, out)
     files = [folder / f"{place + 1}.sql" for place in range(len(cases[:most]))]
     for file, case in zip(files, cases, strict=False):
         file.write_text(case)
     place = deltacheck.first_failing(files, folder, RELEASE)
     if place is not None:
-        return "detected", f"by case {place + 1} of {len(cases)}"
+        return "detected", "by a scenario" if _is_scenario(cases[place]) else f"by case {place + 1} of {len(cases)}"
     return "triggered" if len(files) == len(cases) else "unsettled", f"{len(files)} of {len(cases)} cases pass"
 
 

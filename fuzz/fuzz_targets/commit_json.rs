@@ -1,5 +1,3 @@
 #![no_main]
 
-use deltacheck_fuzz::{drive, targets};
-
-libfuzzer_sys::fuzz_target!(|input: &[u8]| drive(targets::COMMIT_JSON, input));
+deltacheck_fuzz_targets::fuzz!(COMMIT_JSON);

@@ -106,3 +106,16 @@ def test_bisect_names_the_release_that_fixed_a_bug():
     assert "name a release" in deltacheck("bisect", "case.sql", "--releases", "1.6.0", status=3).stderr
     report = deltacheck("export", "case.sql", "--as", "report", "--engine", OLD, "--bisect", "--releases", "1.6.0")
     assert "It fails on 1.5.0, and passes on 1.6.0." in report.stdout
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ("DELETE FROM t WHERE k = 1 WITH FORM (codec = 'gzip')", "ZSTD"),
+        ("UPDATE t SET v = 'a\\'s and b\\'s' WITH FORM (assignments = 'values')", "'v': 'a'"),
+    ],
+)
+def test_a_script_makes_its_calls_in_their_forms(step, words):
+    home_of(NEW)
+    exported(f"CREATE TABLE t (k BIGINT, v STRING); INSERT INTO t VALUES (1, ''), (2, ''); {step}", "--engine", NEW)
+    assert words in failure(python_of(NEW))

@@ -1,7 +1,8 @@
 //! A running adapter as an [`Engine`].
 
+use std::any::Any;
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -9,10 +10,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use deltacheck_core::{
-    Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Racer, Reading, Rows, Source, Turnstile,
+    Capability, Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Racer, Reading, Rows, Source,
+    TableFormat, Turnstile,
 };
-use deltacheck_log::scratch::{Scratch, ScratchFolder};
-use deltacheck_log::{LocalStorage, Snapshot, Storage, Table};
+use deltacheck_log::scratch::{Scratch, ScratchFolder, ScratchPrefix};
+use deltacheck_log::{LocalStorage, Snapshot, Storage, Table, open_storage};
 use deltacheck_model::{ChangeRange, DataType, Field, Form, Request, Scan, Schema};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -42,7 +44,11 @@ pub struct Adapter {
 #[derive(Default)]
 struct CaseState {
     /// Where it has made room for a table of its own.
-    table: Option<TempDir>,
+    room: Option<Box<dyn Any>>,
+    /// The table's files, where it lies on a user's store.
+    remote: Option<Arc<dyn Storage>>,
+    /// For an Iceberg table, the schema that the adapter has given for each version.
+    schemas: BTreeMap<u64, Schema>,
     /// The version that each writer was last seen to hold.
     writers: HashMap<String, u64>,
     clones: HashMap<String, TempDir>,
@@ -87,6 +93,11 @@ impl Adapter {
         &self.hello.path(self.read_path).capabilities
     }
 
+    /// The schemes of the stores on which it can keep a table.
+    pub fn stores(&self) -> &[String] {
+        &self.hello.stores
+    }
+
     /// Sends a request with these fields, besides `id` and `table`, for a test of the adapter itself.
     pub fn send(&self, fields: &serde_json::Value) -> Result<serde_json::Value, EngineError> {
         self.ask(fields)
@@ -116,7 +127,47 @@ impl Adapter {
     }
 
     fn latest(&self) -> Option<Snapshot> {
-        snapshot(&self.place(None).0, Source::Latest)
+        self.snapshot(&self.place(None).0, Source::Latest)
+    }
+
+    /// Whether the table is the engine's own Iceberg table, of which we know only what the adapter says.
+    fn is_on_iceberg(&self) -> bool {
+        self.hello.table_format == TableFormat::Iceberg && self.case.room.is_some()
+    }
+
+    fn storage(&self, table: &Path) -> Option<Arc<dyn Storage>> {
+        if self.is_on_iceberg() {
+            return None;
+        }
+        self.case.remote.clone().or_else(|| Some(Arc::new(LocalStorage::new(table).ok()?)))
+    }
+
+    /// What our own reader makes of a version. It gives the types in a request, and stands in for the fields that a
+    /// reply leaves out.
+    fn snapshot(&self, table: &Path, source: Source<'_>) -> Option<Snapshot> {
+        let table = Table::open(self.storage(table)?).ok()?;
+        let version = match source {
+            Source::Version(version) => version,
+            Source::Time(time) => table.commit_timestamps().ok()?.into_iter().rfind(|(_, own)| *own <= time)?.0,
+            _ => table.latest_version(),
+        };
+        table.snapshot(version).ok()
+    }
+
+    /// What the adapter has said of a version of its Iceberg table, or else of the latest.
+    fn told_schema(&self, version: Option<u64>) -> Option<&Schema> {
+        self.case.schemas.range(..=version.unwrap_or(u64::MAX)).next_back().map(|(_, schema)| schema)
+    }
+
+    fn hold_latest(&mut self, writer: &str) {
+        let told = self.case.schemas.keys().next_back().copied();
+        let latest = told.or_else(|| self.latest().map(|latest| latest.version()));
+        self.case.writers.extend(latest.map(|version| (writer.to_owned(), version)));
+    }
+
+    fn turn_to_store(&mut self, files: Arc<dyn Storage>) {
+        self.session.borrow_mut().turn_to(Path::new(files.root().trim_end_matches('/')));
+        self.case = CaseState { remote: Some(files), ..CaseState::default() };
     }
 
     fn path_name(&self) -> Option<&str> {
@@ -151,30 +202,32 @@ impl Adapter {
     }
 }
 
-/// What our own reader makes of a version. It gives the types in a request, and stands in for the fields that a reply
-/// leaves out.
-fn snapshot(folder: &Path, source: Source<'_>) -> Option<Snapshot> {
-    let table = Table::open(Arc::new(LocalStorage::new(folder).ok()?)).ok()?;
-    let version = match source {
-        Source::Version(version) => version,
-        Source::Time(time) => table.commit_timestamps().ok()?.into_iter().rfind(|(_, own)| *own <= time)?.0,
-        _ => table.latest_version(),
-    };
-    table.snapshot(version).ok()
-}
-
 impl Engine for Adapter {
     fn info(&self) -> EngineInfo {
-        self.hello.info(self.read_path)
+        let mut info = self.hello.info(self.read_path);
+        if self.session.borrow().store().is_some() {
+            info.capabilities.retain(|capability| !Capability::OF_LOCAL_TABLES.contains(capability));
+            // A form may take the table for a folder.
+            info.forms.clear();
+        }
+        info
     }
 
     fn begin(&mut self) -> Result<(), EngineError> {
+        let store = self.session.borrow().store().map(str::to_owned);
+        if let Some(url) = store {
+            let prefix =
+                ScratchPrefix::below(&url).map_err(|cause| environment(format!("no table below {url}: {cause}")))?;
+            self.turn_to_store(prefix.files());
+            self.case.room = Some(Box::new(prefix));
+            return Ok(());
+        }
         let table = self.new_folder("table-")?;
         let mut folder = table.path().to_owned();
         folder.extend(self.session.borrow().form.get("folder"));
         fs::create_dir_all(&folder).map_err(|error| environment(format!("{}: {error}", folder.display())))?;
         self.attach(&folder)?;
-        self.case.table = Some(table);
+        self.case.room = Some(Box::new(table));
         Ok(())
     }
 
@@ -184,13 +237,17 @@ impl Engine for Adapter {
         Ok(())
     }
 
+    fn attach_url(&mut self, url: &str) -> Result<(), EngineError> {
+        open_storage(url).map(|files| self.turn_to_store(files)).map_err(environment)
+    }
+
     fn refresh(&mut self) -> Result<(), EngineError> {
         self.ask(&Op::Refresh).map(|_: Ignored| ())
     }
 
     fn open(&mut self, writer: &str) -> Result<(), EngineError> {
         self.ask::<Ignored>(&Op::Open { writer })?;
-        self.case.writers.extend(self.latest().map(|latest| (writer.to_owned(), latest.version())));
+        self.hold_latest(writer);
         Ok(())
     }
 
@@ -201,11 +258,15 @@ impl Engine for Adapter {
                 .map_err(|error| environment(format!("cannot write rows to {}: {error}", file.display())))?;
         }
         let ((table, writer), file) = (self.place(writer), file.to_string_lossy());
-        let write = Box::new(Write::new(request, &file));
-        let metrics = self.session.borrow_mut().ask(Some(&table), &Op::Write { writer, write })?;
-        if let Some(writer) = writer {
-            self.case.writers.extend(self.latest().map(|latest| (writer.to_owned(), latest.version())));
+        let held = writer.and_then(|writer| self.case.writers.get(writer).copied());
+        let write = Box::new(Write::new(request, &file, self.told_schema(held)));
+        let metrics: Metrics = self.session.borrow_mut().ask(Some(&table), &Op::Write { writer, write })?;
+        let is_counted = matches!(request, Request::Append(_) | Request::Overwrite(_) | Request::Delete { .. });
+        if self.is_on_iceberg() && is_counted && metrics.files_added.and(metrics.bytes_added).is_none() {
+            let cause = "a write to an Iceberg table needs its `files_added` and `bytes_added`";
+            return Err(self.session.borrow().breach("append`, `overwrite` or `delete", cause));
         }
+        writer.into_iter().for_each(|writer| self.hold_latest(writer));
         Ok(metrics)
     }
 
@@ -214,33 +275,39 @@ impl Engine for Adapter {
         let held = writer.and_then(|writer| self.case.writers.get(writer));
         let mut expected = match &self.actor {
             Some(actor) => actor.table.clone(),
-            None => snapshot(&table, held.map_or(source, |version| Source::Version(*version))),
+            None => self.snapshot(&table, held.map_or(source, |version| Source::Version(*version))),
         };
-        let schema = |snapshot: &Option<Snapshot>| snapshot.as_ref().map(Snapshot::schema).cloned().unwrap_or_default();
         let version = if let Source::Version(version) = source { Some(version) } else { None };
+        let schema = expected.as_ref().map(Snapshot::schema).or(self.told_schema(version.or(held.copied())));
+        let schema = schema.cloned().unwrap_or_default();
         let op = Op::Read {
             rows: self.rows_into(),
             writer,
             version,
             time: if let Source::Time(time) = source { Some(time) } else { None },
             columns: scan.columns.as_deref(),
-            filter: scan.predicate.as_ref().map(|filter| Expression::typed(filter, &schema(&expected))),
+            filter: scan.predicate.as_ref().map(|filter| Expression::typed(filter, &schema)),
         };
         let reply: ReadReply = self.session.borrow_mut().ask(Some(&table), &op)?;
         // A writer is taken to hold the latest version after a write, but one that committed nothing may have stayed.
         if let Some(own) = reply.version.filter(|own| held.is_some_and(|held| held != own)) {
-            expected = snapshot(&table, Source::Version(own)).or(expected);
+            expected = self.snapshot(&table, Source::Version(own)).or(expected);
         }
-        let rows = self.decode("read", &schema(&expected))?;
         let breach = |cause: String| self.session.borrow().breach("read", cause);
+        if let Some(field) = reply.missing_field().filter(|_| self.is_on_iceberg()) {
+            return Err(breach(format!("the read of an Iceberg table needs its `{field}`")));
+        }
         let version = match (reply.version, writer) {
             (Some(version), _) => version,
-            _ if writer.is_some() || self.actor.is_some() => {
-                return Err(breach("the read of a writer or an actor needs its `version`".to_owned()));
-            }
+            _ if writer.is_some() => return Err(breach("the read of a writer needs its `version`".to_owned())),
+            _ if self.actor.is_some() => Reading::UNTOLD,
             _ => version.or(expected.as_ref().map(Snapshot::version)).unwrap_or_default(),
         };
         let (table_id, definition) = reply.metadata(expected.as_ref()).map_err(breach)?;
+        let rows = self.decode("read", expected.as_ref().map_or(&definition.schema, Snapshot::schema))?;
+        if self.is_on_iceberg() {
+            self.case.schemas.insert(version, definition.schema.clone());
+        }
         self.case.writers.extend(writer.map(|writer| (writer.to_owned(), version)));
         let asked = || scan.columns.clone().unwrap_or_else(|| definition.schema.names());
         let Rows { columns, rows } = rows.unwrap_or_else(|| Rows { columns: asked(), rows: Vec::new() });
@@ -292,16 +359,12 @@ impl Engine for Adapter {
     }
 
     fn files(&self) -> Option<Arc<dyn Storage>> {
-        Some(Arc::new(LocalStorage::new(self.session.borrow().table()).ok()?))
+        self.storage(self.session.borrow().table())
     }
 
     fn scratch(&self) -> Option<Arc<dyn Scratch>> {
-        self.case.table.as_ref()?;
+        self.case.room.as_ref().filter(|_| self.case.remote.is_none() && !self.is_on_iceberg())?;
         Some(Arc::new(ScratchFolder::new(self.session.borrow().table()).ok()?))
-    }
-
-    fn runs_in_process(&self) -> bool {
-        false
     }
 
     fn limits_its_own_time(&self) -> bool {

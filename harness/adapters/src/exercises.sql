@@ -3,11 +3,21 @@ CREATE TABLE t (k INT, s STRING);
 SELECT * FROM t;
 
 -- every plain type, and NULL
-CREATE TABLE t (a BOOLEAN, b TINYINT, c SMALLINT, d INT, e BIGINT, f FLOAT, g DOUBLE, h DECIMAL(9, 2), i STRING,
+CREATE TABLE t (a BOOLEAN, d INT, e BIGINT, f FLOAT, g DOUBLE, h DECIMAL(9, 2), i STRING,
   j BINARY, k DATE, l TIMESTAMP);
 INSERT INTO t VALUES
-  (true, 1, 2, 3, 4, 0.5F, 1.5D, 1.25, 'é\'s', X'6162', DATE '2024-02-29', TIMESTAMP '2024-02-29 12:00:00.000001'),
-  (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+  (true, 3, 4, 0.5F, 1.5D, 1.25, 'é\'s', X'6162', DATE '2024-02-29', TIMESTAMP '2024-02-29 12:00:00.001'),
+  (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+SELECT * FROM t;
+
+-- small integers
+CREATE TABLE t (b TINYINT, c SMALLINT);
+INSERT INTO t VALUES (1, 2), (NULL, NULL);
+SELECT * FROM t;
+
+-- microseconds
+CREATE TABLE t (l TIMESTAMP);
+INSERT INTO t VALUES (TIMESTAMP '2024-02-29 12:00:00.000001');
 SELECT * FROM t;
 
 -- TIMESTAMP_NTZ
@@ -102,6 +112,12 @@ INSERT INTO t VALUES (1, 'a'), (2, 'b');
 MERGE INTO t USING (VALUES (1, 'c'), (3, 'd')) AS s (k, s) ON t.k = s.k
   WHEN MATCHED AND t.k = 1 THEN UPDATE SET s = s.s WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT *;
 
+-- upsert
+CREATE TABLE t (k INT, s STRING);
+INSERT INTO t VALUES (1, 'a'), (2, 'b');
+MERGE INTO t USING (VALUES (1, 'c'), (3, 'd')) AS s (k, s) ON t.k = s.k
+  WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *;
+
 -- schema evolution
 CREATE TABLE t (k INT, s STRING);
 INSERT INTO t VALUES (1, 'a'), (2, 'b');
@@ -131,6 +147,11 @@ OPTIMIZE t;
 CREATE TABLE t (k INT, s STRING);
 INSERT INTO t VALUES (1, 'a'), (2, 'b');
 VACUUM t LITE;
+
+-- a full vacuum
+CREATE TABLE t (k INT, s STRING);
+INSERT INTO t VALUES (1, 'a'), (2, 'b');
+VACUUM t;
 
 -- checkpoint
 CREATE TABLE t (k INT, s STRING);
@@ -221,6 +242,11 @@ UPDATE t SET at = at + INTERVAL 1 MONTH, m = m / 3, x.b = lpad(m, 6, '0') WHERE 
 CREATE TABLE t (k INT, s STRING) TBLPROPERTIES ('a' = 'b');
 INSERT INTO t VALUES (1, 'a');
 REPLACE TABLE t (n BIGINT, p DATE) PARTITIONED BY (p);
+
+-- replace-table, with no properties
+CREATE TABLE t (k INT, s STRING);
+INSERT INTO t VALUES (1, 'a');
+REPLACE TABLE t (n BIGINT);
 
 -- alter-field
 CREATE TABLE t (k INT, a ARRAY<STRUCT<x INT, y INT>>) TBLPROPERTIES ('delta.columnMapping.mode' = 'name', 'delta.enableTypeWidening' = 'true');

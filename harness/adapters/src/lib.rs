@@ -8,6 +8,7 @@
 mod actors;
 mod adapter;
 mod exercises;
+mod memory;
 pub mod process;
 mod rows;
 pub mod s3;
@@ -18,4 +19,4 @@ mod wire;
 pub use adapter::Adapter;
 pub use exercises::exercises;
 pub use rows::rows_in_file;
-pub use setup::{Launch, Manifest, SetupError, shipped_known_findings};
+pub use setup::{Launch, Manifest, SetupError, cache_folder, shipped_known_findings};

@@ -4,6 +4,7 @@
 //! terminal's Ctrl-C, and the whole group ends with it.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -11,9 +12,11 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
-use std::{fmt, fs};
 
 use serde::Serialize;
+
+use crate::memory::members_of_group;
+pub use crate::memory::resident_mib;
 
 /// The longest that one wait lasts, and the most that a [`Stopwatch`] counts for one.
 pub const SLICE: Duration = Duration::from_millis(50);
@@ -100,11 +103,7 @@ impl<M> Process<M> {
 
     /// The resident memory of all the processes in its group, in MiB.
     pub fn memory_mib(&self) -> u64 {
-        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
-        // SAFETY: it takes a plain number.
-        let is_member = |id: &u32| unsafe { libc::getpgid(id.cast_signed()) } == self.leader.id().cast_signed();
-        ids.filter(is_member).filter_map(resident_mib).sum()
+        members_of_group(self.leader.id()).into_iter().filter_map(resident_mib).sum()
     }
 
     /// Sends one line of JSON, and never blocks. If the process has died, the next wait says so.
@@ -217,13 +216,6 @@ impl Stopwatch {
         self.counted += (self.last - last).min(SLICE);
         self.counted
     }
-}
-
-/// The resident memory of one process, in MiB. `None` if it has ended, or the system has no `/proc`.
-pub fn resident_mib(id: u32) -> Option<u64> {
-    let pages: u64 = fs::read_to_string(format!("/proc/{id}/statm")).ok()?.split(' ').nth(1)?.parse().ok()?;
-    // SAFETY: it takes a plain number.
-    Some((pages * u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?) >> 20)
 }
 
 fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use deltacheck_core::{EngineError, ErrorClass};
+use deltacheck_log::without_secrets;
 use deltacheck_model::Form;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -19,7 +20,7 @@ use crate::wire::{Hello, Ignored, Op, PROTOCOL, Reply, Request, has_expression, 
 const START_TIME: Duration = Duration::from_secs(120);
 
 pub(crate) fn environment(cause: impl ToString) -> EngineError {
-    EngineError::new(ErrorClass::Environment, cause)
+    EngineError::new(ErrorClass::Environment, without_secrets(&cause.to_string()))
 }
 
 pub(crate) struct Session {
@@ -32,7 +33,7 @@ pub(crate) struct Session {
     /// That of the call in progress.
     pub form: Form,
     next_id: u64,
-    /// The table of the case in progress, and whether the process has been told of it.
+    /// The folder or the URL of the table of the case in progress, and whether the process has been told of it.
     table: PathBuf,
     has_begun: bool,
     /// In a race, the table's URL and the address of the endpoint that serves it.
@@ -84,6 +85,11 @@ impl Session {
 
     pub fn file(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    /// The URL below which its tables lie, if that is on a user's store.
+    pub fn store(&self) -> Option<&str> {
+        self.launch.store.as_deref()
     }
 
     pub fn table(&self) -> &Path {
@@ -146,7 +152,9 @@ impl Session {
 
         let actor_of = self.actor_of.as_deref().map(|first| first.to_string_lossy().into_owned());
         let (scratch, actor_of) = (&scratch.to_string_lossy(), actor_of.as_deref());
-        let hello = Op::Hello { protocol: PROTOCOL, scratch, known_capabilities: known_capabilities(), actor_of };
+        let scheme = self.store().and_then(|url| url.split(':').next()).map(str::to_owned);
+        let (known_capabilities, store) = (known_capabilities(), scheme.as_deref());
+        let hello = Op::Hello { protocol: PROTOCOL, scratch, known_capabilities, actor_of, store };
         let reply = self.exchange(&mut process, None, None, &hello, START_TIME.max(self.limit));
         let reply: Json = reply.map_err(|error| match has_ended(&error) {
             true => failed(&error),

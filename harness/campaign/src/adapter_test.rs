@@ -1,5 +1,7 @@
 //! Holds an adapter to the protocol.
 
+use std::collections::BTreeSet;
+
 use deltacheck_adapters::{Adapter, exercises};
 use deltacheck_core::{
     Capability, Case, Engine, EngineError, ErrorClass, Executor, Known, Run, RunError, Runner, Severity, Source,
@@ -10,6 +12,7 @@ use tempfile::TempDir;
 
 use crate::engines::{EngineName, EngineOptions, WRITING, linked};
 use crate::error::{Error, Result};
+use crate::known::KnownSource;
 
 /// What one test of an adapter has come to.
 pub enum AdapterResult {
@@ -17,6 +20,8 @@ pub enum AdapterResult {
     Passes,
     /// It does not declare what the test needs.
     NotDeclared,
+    /// It fails only on these bugs of its engine, which are on record.
+    Known(Vec<String>),
     /// What it did instead.
     Fails(String),
 }
@@ -43,19 +48,22 @@ pub fn test_adapter(engine: &str, tell: &mut dyn FnMut(&'static str, AdapterResu
     tell("an unknown op is an error", is_an_error(adapter.send(&json!({"op": "from-the-future"}))));
     tell("a read of no table is an error", is_an_error(adapter.read(Source::Latest, &Default::default())));
 
+    let (name, mut known) = (adapter.info().name, Known::default());
     let mut readers: Vec<Box<dyn Engine>> = Vec::new();
     let writes = WRITING.iter().all(|need| adapter.capabilities().iter().any(|own| own == need));
     let mut writer = linked::start("reference", None, Some(folder.path()), None)?;
     if writes {
-        writer = Box::new(adapter.share())
+        writer = Box::new(adapter.share());
+        known = KnownSource::shipped(&name)?;
     } else {
-        readers.push(Box::new(adapter.share()))
+        readers.push(Box::new(adapter.share()));
+        known.add_of_reader(&name, KnownSource::shipped(&name)?);
     }
     readers.extend(adapter.other_read_paths().into_iter().map(|path| Box::new(path) as Box<dyn Engine>));
     for (title, case) in exercises().map_err(Error::not_done)? {
         if writes || is_for_a_reader(&case, &adapter) {
             let run = Runner::new(writer.as_mut(), &Known::default()).with_readers(&mut readers).execute(&case, false);
-            tell(title, result(&case, run));
+            tell(title, result(&case, run, &known));
         } else {
             tell(title, AdapterResult::NotDeclared);
         }
@@ -88,15 +96,18 @@ fn is_an_error<T>(reply: std::result::Result<T, EngineError>) -> AdapterResult {
     }
 }
 
-fn result(case: &Case, run: std::result::Result<Run, RunError>) -> AdapterResult {
+fn result(case: &Case, run: std::result::Result<Run, RunError>, known: &Known) -> AdapterResult {
     let run = match run {
         Ok(run) => run,
         Err(error) => return AdapterResult::Fails(error.0),
     };
-    match run.failures.iter().find(|failure| failure.signature.severity == Severity::Violation) {
+    let violations = || run.failures.iter().filter(|failure| failure.signature.severity == Severity::Violation);
+    let explaining: BTreeSet<&String> = violations().flat_map(|it| known.suspects(it)).map(|entry| &entry.id).collect();
+    match violations().find(|failure| known.suspects(failure).is_empty()) {
         Some(failure) => {
             AdapterResult::Fails(format!("{}\n{}\n{}", case.steps[failure.step], failure.title, failure.detail))
         }
+        None if !explaining.is_empty() => AdapterResult::Known(explaining.into_iter().cloned().collect()),
         None if run.skipped().next().is_none() => AdapterResult::Passes,
         None => AdapterResult::NotDeclared,
     }

@@ -24,6 +24,10 @@ pub struct Campaign {
     pub strict: bool,
     /// The cases to run.
     pub work: Work,
+    /// Whether the cases of the known findings run before the generated ones. If not, each is taken to be unfixed.
+    pub replays_known: bool,
+    /// Whether the reference writer begins some of an adapter's tables in the default profile.
+    pub mixes_writers: bool,
     /// The folder for the report and the cases of the findings.
     pub out: Option<PathBuf>,
     /// How many engines run generated cases at once. `None` is one for each core.
@@ -65,8 +69,6 @@ pub struct Plan {
     pub shard: Shard,
     /// Whether the first cases of the default profile are chosen for what they cover, as a gate's are.
     pub chooses: bool,
-    /// Whether to step around new findings as they come. The seed then no longer fixes the cases.
-    pub explores: bool,
     /// Whether each of the first cases of the default profile brings one of the fixed scenarios with it.
     pub scenarios: bool,
     /// A folder of the user's own case files, all of which run too.
@@ -105,7 +107,7 @@ pub enum StopAt {
 impl Default for Plan {
     fn default() -> Self {
         let (profile, budget, shard) = (Profile::Default, Budget::Cases(200), Shard { index: 0, count: 1 });
-        Self { profile, seed: 1, budget, shard, chooses: true, explores: false, scenarios: true, tests: None }
+        Self { profile, seed: 1, budget, shard, chooses: true, scenarios: true, tests: None }
     }
 }
 
@@ -118,6 +120,8 @@ impl Campaign {
             known: KnownSource::Shipped,
             strict: false,
             work: Work::Generate(Plan::default()),
+            replays_known: true,
+            mixes_writers: true,
             out: None,
             jobs: None,
             stop_at: StopAt::Nothing,

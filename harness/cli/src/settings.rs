@@ -13,8 +13,10 @@ use crate::args::Cli;
 use crate::exit::{Error, Result};
 use crate::output::note;
 
-const FILE: &str = "deltacheck.toml";
+pub const FILE: &str = "deltacheck.toml";
 const COMMANDS: [&str; 5] = ["run", "accept", "replay", "shrink", "conform"];
+/// Settings that a released file may hold, and that no longer do anything.
+const RETIRED: [&str; 1] = ["explore"];
 
 /// The whole command line, with the options that choose the settings.
 pub fn command() -> Command {
@@ -110,6 +112,10 @@ fn read(path: &Path) -> Result<Vec<(String, OsString)>> {
         let bad = |cause: &str| Error::bad_input(format!("{}, line {line}: {cause}", path.display()));
 
         let name = key.to_ascii_lowercase().replace('_', "-");
+        if RETIRED.contains(&name.as_str()) {
+            note(&format!("warning: {}", bad(&format!("`{key}` no longer does anything"))));
+            continue;
+        }
         let Some(option) = find(&run, &name).or_else(|| find(&run, name.strip_suffix('s')?)) else {
             let names: Vec<&str> = run.get_arguments().filter_map(Arg::get_long).collect();
             return Err(bad(&format!("there is no setting `{key}`; there are {}", names.join(", "))));

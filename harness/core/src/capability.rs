@@ -23,6 +23,8 @@ pub enum Capability {
     Merge,
     /// Runs `MERGE` with `WHEN NOT MATCHED BY SOURCE` clauses.
     MergeBySource,
+    /// Runs, even without `merge`, a `MERGE` that only has `UPDATE SET *` and `INSERT *`, on equal keys that are unique.
+    Upsert,
     /// Compacts files. A filter compares columns with partition values, by an operator or `IN`, joined by `AND`.
     Optimize,
     /// Runs `OPTIMIZE` with any other filter.
@@ -119,6 +121,8 @@ pub enum Capability {
     InCommitTimestamps,
     /// Works on a table whose checkpoint policy is `v2`.
     V2Checkpoints,
+    /// Works on a table with UniForm, and writes Iceberg's metadata for each commit after the first.
+    Uniform,
     /// Keeps its data files near `delta.targetFileSize`.
     TargetFileSize,
     /// Sees time pass when deltacheck moves the times in the table's files into the past.
@@ -157,8 +161,13 @@ impl Capability {
     /// Every capability.
     pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
-    /// Those of statements that a script may have, and that no generated case has.
-    pub const OF_SCRIPTS: [Self; 8] = [
+    /// Those that no engine has on a user's store. There deltacheck cannot change a file, hold up a call or make room
+    /// for a clone, and times are whole seconds of another clock.
+    pub const OF_LOCAL_TABLES: [Self; 6] =
+        [Self::Clock, Self::ForeignFiles, Self::TimestampTravel, Self::Races, Self::ShallowClone, Self::DeepClone];
+
+    /// Those of Spark's functions, and of statements that few other engines have.
+    pub const OF_SPARK: [Self; 8] = [
         Self::CommonFunctions,
         Self::SparkFunctions,
         Self::ReplaceTable,

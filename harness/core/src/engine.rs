@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::capability::Capability;
 use crate::forms::DeclaredForm;
+use crate::limits::Limits;
 use crate::losses::Loss;
 use crate::race::gate::Turnstile;
 
@@ -45,6 +46,11 @@ pub trait Engine {
         Err(EngineError::new(ErrorClass::Unsupported, "it works on its own tables alone"))
     }
 
+    /// The same for a table on a user's store. Credentials come from the environment.
+    fn attach_url(&mut self, _url: &str) -> Result<(), EngineError> {
+        Err(EngineError::new(ErrorClass::Unsupported, "it takes no URL"))
+    }
+
     /// The same files as [`Engine::files`], for deltacheck to change. [`Capability::Clock`] and
     /// [`Capability::ForeignFiles`] need it.
     fn scratch(&self) -> Option<Arc<dyn Scratch>> {
@@ -54,11 +60,6 @@ pub trait Engine {
     /// The files have changed behind its back. It drops what it has cached of them, and keeps its writers.
     fn refresh(&mut self) -> Result<(), EngineError> {
         Ok(())
-    }
-
-    /// Whether its work takes the memory of this process. An adapter's takes that of its own.
-    fn runs_in_process(&self) -> bool {
-        true
     }
 
     /// Whether it ends a call that takes too long by itself, with [`ErrorClass::Hang`].
@@ -110,6 +111,9 @@ pub struct EngineInfo {
     /// The versions of what it runs on, by name: pyarrow, Spark or Java, say.
     #[serde(default)]
     pub dependencies: BTreeMap<String, String>,
+    /// The kind of table that it reads and writes.
+    #[serde(default)]
+    pub format: TableFormat,
     /// What it declares, it must do.
     pub capabilities: BTreeSet<Capability>,
     /// How it compares NaN and the two zeros.
@@ -119,6 +123,9 @@ pub struct EngineInfo {
     pub losses: BTreeSet<Loss>,
     /// Table features, by the protocol's names, on which a read may fail.
     pub refuses: BTreeSet<String>,
+    /// What it has no way to say, within its capabilities.
+    #[serde(default)]
+    pub limits: Limits,
     /// A read costs so much that only some writes are followed by probes.
     pub costly_reads: bool,
     /// The other forms than the plain one in which it can be called.
@@ -128,24 +135,40 @@ pub struct EngineInfo {
     pub co_writer: Option<Box<Self>>,
 }
 
+/// A kind of table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TableFormat {
+    /// Delta Lake.
+    #[default]
+    Delta,
+    /// Apache Iceberg. The model alone judges its own tables, and of Delta's it reads those with UniForm.
+    Iceberg,
+}
+
 impl EngineInfo {
     /// An engine with Spark's order of floats, and every capability but [`Capability::StorageChoices`],
-    /// [`Capability::Races`] and [`Capability::OF_SCRIPTS`]. Take away what yours lacks.
+    /// [`Capability::Races`], [`Capability::Uniform`] and [`Capability::OF_SPARK`]. Take away what yours lacks.
+    /// [`Capability::Upsert`] is left out too, since [`Capability::Merge`] covers it.
     pub fn able_to_do_all(name: &str, version: &str) -> Self {
         let (name, version) = (name.to_owned(), version.to_owned());
         let (losses, refuses) = Default::default();
         let is_usual = |capability: &Capability| {
-            !matches!(capability, Capability::StorageChoices | Capability::Races)
-                && !Capability::OF_SCRIPTS.contains(capability)
+            !matches!(
+                capability,
+                Capability::StorageChoices | Capability::Races | Capability::Uniform | Capability::Upsert
+            ) && !Capability::OF_SPARK.contains(capability)
         };
         Self {
             name,
             version,
             dependencies: BTreeMap::new(),
+            format: TableFormat::Delta,
             capabilities: Capability::ALL.iter().copied().filter(is_usual).collect(),
             float_order: FloatOrder::default(),
             losses,
             refuses,
+            limits: Limits::default(),
             costly_reads: false,
             forms: Vec::new(),
             co_writer: None,
@@ -193,6 +216,11 @@ pub struct Reading {
     pub rows: Vec<Row>,
 }
 
+impl Reading {
+    /// The `version` of an actor whose engine does not tell it. Its rows must be those of some version of the race.
+    pub const UNTOLD: u64 = u64::MAX;
+}
+
 /// Rows with the names of their values, in any order.
 #[derive(Clone, Debug, Default)]
 pub struct Rows {
@@ -226,6 +254,8 @@ pub struct Metrics {
     pub files_added: Option<u64>,
     /// Data files that are no longer live.
     pub files_removed: Option<u64>,
+    /// The size of the added data files together. It is used only where the files are not in view.
+    pub bytes_added: Option<u64>,
 }
 
 /// One entry of a table's history.
@@ -270,6 +300,9 @@ pub enum ErrorClass {
     Invalid,
     /// Any other error that the engine reports.
     Other,
+    /// It has answered, but its adapter has found that the answer breaks a promise of the engine's documentation.
+    #[serde(rename = "broken-promise")]
+    BrokenPromise,
     /// It panicked.
     Panic,
     /// Its process ended.

@@ -53,8 +53,10 @@ pub enum Check {
     /// A write follows the options of its form, such as a codec or the size of a row group, as far as the
     /// files show them.
     Form,
-    /// Advisories only. A data file has no stray column, a DELETE of whole partitions rewrites nothing, OPTIMIZE leaves
-    /// one small file in each partition, files keep to a target size, and a read of one partition opens no other.
+    /// A purge of the whole table leaves no deletion vector. A data file has no stray column, and has the statistics
+    /// that the table names; or else the engine diverges. The rest are advisories: a DELETE of whole partitions rewrites
+    /// nothing, OPTIMIZE leaves one small file in each partition, files keep to a target size, and a read of one
+    /// partition opens no other.
     Layout,
     /// A table that no reader may take, such as one with an unknown reader feature, is refused.
     Refusal,

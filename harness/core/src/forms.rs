@@ -41,6 +41,13 @@ impl DeclaredForm {
         Self { option: option.to_owned(), values, steps, weight: usual_weight(), may_refuse: false, when }
     }
 
+    /// The same with another weight, and drawn only on steps with these `facts`, which are terms of a trigger.
+    #[must_use]
+    pub fn drawn(self, weight: u8, facts: &[&str]) -> Self {
+        let step = facts.iter().map(|fact| (*fact).to_owned()).collect();
+        Self { weight, when: Trigger { step, column: Vec::new() }, ..self }
+    }
+
     /// Finds what is wrong with it.
     pub fn validate(&self) -> Result<(), String> {
         self.values.iter().try_for_each(|value| Form::default().set(&self.option, value))?;

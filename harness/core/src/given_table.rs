@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use deltacheck_log::actions::Protocol;
-use deltacheck_model::{DataType, Row, Scan, Schema};
+use deltacheck_model::{Action, DataType, Definition, Operation, Query, Row, Scan, Schema, Step};
 
 use crate::capability::Capability;
+use crate::case::Case;
 use crate::checks::rows::{Seen, rows_of};
-use crate::engine::{Engine, ErrorClass, Rows, Source};
+use crate::engine::{Engine, EngineInfo, ErrorClass, Rows, Source};
+use crate::facts::Facts;
 use crate::failure::{Blame, Check, Failure, Severity};
 use crate::guard::Guard;
 use crate::losses::forgive;
@@ -28,6 +30,8 @@ pub struct TableRead {
     pub protocol: Option<Protocol>,
     /// The table's schema, whose types the engine must declare.
     pub schema: Schema,
+    /// The table's partition columns, which may be beyond the engine's limits.
+    pub partition_by: Vec<String>,
 }
 
 /// How an engine did on a [`TableRead`].
@@ -42,6 +46,20 @@ pub enum TableVerdict {
 }
 
 impl TableRead {
+    /// Whether the engine's limits rule out the same read of a table that a case has made.
+    fn is_beyond(&self, engine: &EngineInfo) -> bool {
+        let table = Definition {
+            schema: self.schema.clone(),
+            partition_by: self.partition_by.clone(),
+            ..Definition::default()
+        };
+        let Scan { columns, predicate } = self.scan.clone();
+        let select = Step::from(Action::Select(Query { columns, predicate, version: None }));
+        let case = Case { steps: vec![Action::Write(Operation::Create(table)).into(), select.clone()] };
+        let facts = || Facts::of(&case, engine.float_order).unwrap_or_default().into_iter().nth(1).unwrap_or_default();
+        engine.limits.rule_out(&select, facts).is_some()
+    }
+
     /// The engine may write in `folder`, so give it a copy.
     pub fn judge(&self, engine: &mut dyn Engine, folder: &Path) -> Result<TableVerdict, RunError> {
         let info = engine.info();
@@ -50,7 +68,8 @@ impl TableRead {
             (self.scan.predicate.is_some(), Capability::FilteredRead),
             (self.schema.types().any(|each| *each == DataType::Variant), Capability::Variant),
         ];
-        if needs.iter().any(|(is_needed, need)| *is_needed && !info.capabilities.contains(need)) {
+        let lacks = needs.iter().any(|(is_needed, need)| *is_needed && !info.capabilities.contains(need));
+        if lacks || self.is_beyond(&info) {
             return Ok(TableVerdict::Unsupported);
         }
         let mut engine = Guard::new(engine);
@@ -94,5 +113,22 @@ impl TableRead {
             }
         };
         Ok(failure.map_or(TableVerdict::Passes, |failure| TableVerdict::Fails(Box::new(failure.blame(Blame::Reader)))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use deltacheck_model::Field;
+
+    use super::*;
+
+    #[test]
+    fn a_limit_holds_of_a_given_table_too() {
+        let limits = toml::from_str("steps = [{ cannot = 'read partitions', when.step = ['partitioned'] }]").unwrap();
+        let engine = EngineInfo { limits, ..EngineInfo::able_to_do_all("young", "0") };
+        let schema = Schema::new(["k", "p"].map(|name| Field::nullable(name, DataType::Integer)).to_vec());
+        let flat = TableRead { schema, ..TableRead::default() };
+        assert!(!flat.is_beyond(&engine));
+        assert!(TableRead { partition_by: vec!["p".to_owned()], ..flat }.is_beyond(&engine));
     }
 }

@@ -1,9 +1,12 @@
-//! Stands between the runner and an engine: times each call, and turns a panic into an error.
+//! Stands between the runner and an engine: times each call, turns a panic into an error, and keeps
+//! secrets out of its messages.
 
 use std::panic::{self, AssertUnwindSafe};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use deltacheck_log::without_secrets;
 
 use crate::engine::{Engine, EngineError, ErrorClass};
 
@@ -52,6 +55,10 @@ impl<'a> Guard<'a> {
     }
 
     pub fn call<T>(&mut self, call: impl FnOnce(&mut dyn Engine) -> Result<T, EngineError>) -> Result<T, EngineError> {
+        self.timed(call).map_err(|error| EngineError::new(error.class, without_secrets(&error.message)))
+    }
+
+    fn timed<T>(&mut self, call: impl FnOnce(&mut dyn Engine) -> Result<T, EngineError>) -> Result<T, EngineError> {
         let start = Instant::now();
         *lock(&CALL_START) = (!self.engine.limits_its_own_time()).then_some(start);
         let result = panic::catch_unwind(AssertUnwindSafe(|| call(self.engine)));

@@ -24,7 +24,9 @@ mod generate;
 mod given_table;
 mod guard;
 mod harm;
+mod iceberg;
 mod known;
+mod limits;
 mod losses;
 mod needs;
 #[cfg(feature = "proptest")]
@@ -36,22 +38,26 @@ mod shrink;
 mod tally;
 mod triage;
 mod unspecified;
+mod upsert;
 
 pub use capability::Capability;
 pub use case::{Case, CaseError};
 pub use coverage::Pairs;
 pub use deltacheck_log as log;
 pub use deltacheck_model as model;
-pub use engine::{Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Racer, Reading, Rows, Source};
+pub use engine::{
+    Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Racer, Reading, Rows, Source, TableFormat,
+};
 pub use facts::Facts;
 pub use failure::{Blame, Check, Failure, Severity, Signature};
 pub use finding::{Finding, Replays};
 pub use forms::DeclaredForm;
-pub use generate::{Drawn, Explorer, Generator, Profile};
+pub use generate::{Drawn, Generator, Profile};
 pub use given_table::{TableRead, TableVerdict};
 pub use guard::{call_in_progress, watch_panics};
 pub use harm::Harm;
 pub use known::{Known, KnownError, KnownFinding, compare_versions};
+pub use limits::Limits;
 pub use losses::Loss;
 #[cfg(feature = "proptest")]
 pub use property::check_case;

@@ -21,6 +21,10 @@ pub enum Loss {
     BinaryAsText,
     /// A timestamp may gain or lose its time zone.
     TimeZone,
+    /// A TIMESTAMP may come rounded to the nearest millisecond, and halves up.
+    MicrosecondsRounded,
+    /// A TIMESTAMP may come without its microseconds: cut to the millisecond before it, or to the one nearer to 1970.
+    MicrosecondsCut,
     /// A filter only skips files, so rows that do not match it may come too.
     UnmatchedRows,
 }
@@ -77,12 +81,17 @@ fn shows_as(losses: &BTreeSet<Loss>, truth: &Value, got: &Value) -> bool {
         (Value::Null, Value::Struct(fields)) => {
             losses.contains(&Loss::NullStructAsNulls) && fields.iter().all(|field| shows_as(losses, truth, field))
         }
+        (Value::Timestamp(truth), Value::Timestamp(got)) if truth != got => {
+            let is = |milliseconds: i64| milliseconds.checked_mul(1000) == Some(*got);
+            (losses.contains(&Loss::MicrosecondsRounded) && is(truth.saturating_add(500).div_euclid(1000)))
+                || (losses.contains(&Loss::MicrosecondsCut) && (is(truth.div_euclid(1000)) || is(truth / 1000)))
+        }
         (Value::Struct(truths), Value::Struct(got)) | (Value::Array(truths), Value::Array(got)) => {
             all_show_as(losses, truths, got)
         }
         (Value::Map(truths), Value::Map(got)) => {
             let has = |(key, value): &(Value, Value)| {
-                got.iter().any(|(other_key, other)| key == other_key && shows_as(losses, value, other))
+                got.iter().any(|(other_key, other)| shows_as(losses, key, other_key) && shows_as(losses, value, other))
             };
             truths.len() == got.len() && truths.iter().all(has)
         }
@@ -111,6 +120,19 @@ mod tests {
         let hollow = [Value::Struct(vec![Value::Null, empty[0].clone()])];
         assert!(passes(&[Loss::NullStructAsNulls, Loss::NullArrayAsEmpty], &hollow, &null, &[]));
         assert!(!passes(&[Loss::NullStructAsNulls], &hollow, &null, &[]));
+    }
+
+    #[test]
+    fn a_timestamp_loses_its_microseconds_only_as_declared() {
+        let shows =
+            |losses: &[Loss], truth, got| passes(losses, &[Value::Timestamp(got)], &[Value::Timestamp(truth)], &[]);
+        let loss = [Loss::MicrosecondsRounded];
+        assert!(shows(&loss, 1499, 1000) && shows(&loss, 1500, 2000) && shows(&loss, -1, 0));
+        assert!(!shows(&loss, 1500, 1000) && !shows(&loss, 1000, 1001) && !shows(&[], 1499, 1000));
+        assert!(!passes(&loss, &[Value::TimestampNtz(1000)], &[Value::TimestampNtz(1001)], &[]));
+        let loss = [Loss::MicrosecondsCut];
+        assert!(shows(&loss, 1999, 1000) && shows(&loss, -1, 0) && shows(&loss, -1, -1000));
+        assert!(!shows(&loss, 1999, 2000) && !shows(&loss, -1000, 0));
     }
 
     #[test]

@@ -8,20 +8,29 @@ use deltacheck_model::{
 use crate::capability::Capability::{self, *};
 
 use crate::engine::EngineInfo;
+use crate::upsert::is_upsert;
 
 type Needs = Vec<(bool, Capability)>;
 
 impl EngineInfo {
     /// A capability for lack of which a step cannot be sent. `history` is as it is before the step.
     pub fn lacks(&self, step: &Step, history: &History) -> Option<Capability> {
-        let first_lacking =
-            |engine: &Self, needs: Vec<Capability>| needs.into_iter().find(|need| !engine.capabilities.contains(need));
+        let has = |engine: &Self, need: &Capability| {
+            engine.capabilities.contains(need)
+                || (*need == Merge && engine.capabilities.contains(&Upsert) && is_upsert(step, history))
+        };
+        let first_lacking = |engine: &Self, needs: Vec<Capability>| needs.into_iter().find(|need| !has(engine, need));
         let of_step = Capability::needed_by(step, history);
         let Some(co_writer) = self.co_writer.as_deref().filter(|_| step.is_by_co_writer()) else {
             return first_lacking(self, of_step);
         };
         // The one must be able to write to the table as it is, and the other to go on from what that leaves.
-        let used = |history: &History| history.current().map(|table| Capability::used_by(&table.definition));
+        // A feature stays in the protocol when it is switched off, so every version counts.
+        let used = |history: &History| {
+            let earlier = (0..history.latest().unwrap_or(0)).map(|version| history.table(version));
+            let tables = earlier.chain([history.current()?]);
+            Some(tables.flat_map(|table| Capability::used_by(&table.definition)).collect::<Vec<_>>())
+        };
         let mut after = history.clone();
         drop(after.simulate(step));
         first_lacking(co_writer, [of_step, used(history).unwrap_or_default()].concat())
@@ -45,7 +54,9 @@ impl Capability {
             Action::Stream(_) => vec![(true, Stream)],
             Action::Clone { deep, .. } => vec![(*deep, DeepClone), (!deep, ShallowClone)],
             Action::Stage(Staging::AdvanceClock { .. }) => vec![(true, Clock)],
-            Action::Stage(Staging::ParquetFolder { .. } | Staging::RequireUnknownFeature) => vec![(true, ForeignFiles)],
+            Action::Stage(
+                Staging::ParquetFolder { .. } | Staging::RequireUnknownFeature | Staging::PointToLostCheckpoint,
+            ) => vec![(true, ForeignFiles)],
             Action::BeginRace | Action::EndRace(_) => vec![(true, Races)],
             Action::Open(_) => vec![(true, OldSnapshots)],
         };
@@ -95,6 +106,7 @@ fn of_definition(table: &Definition) -> Needs {
         (!table.constraints.is_empty(), CheckConstraints),
         (table.has_change_feed(), ChangeData),
         (table.widens_types(), TypeWidening),
+        (table.has_uniform(), Uniform),
         (table.is_write_serializable(), WriteSerializable),
         (table.is_on("delta.enableDeletionVectors"), DeletionVectors),
         (table.is_on("delta.enableRowTracking"), RowTracking),

@@ -1,6 +1,6 @@
 //! What a script asks of an engine, whatever its language.
 
-use deltacheck_model::{Definition, Request, Scan};
+use deltacheck_model::{Definition, Form, Request, Scan};
 
 /// A step before the one that fails.
 pub(crate) enum Move {
@@ -32,6 +32,9 @@ pub(crate) struct Write {
     pub on: Definition,
     /// Where a RESTORE goes, or what a VACUUM keeps.
     pub points: Vec<Point>,
+    pub form: Form,
+    /// There is no table yet.
+    pub is_first: bool,
 }
 
 pub(crate) struct Read {
@@ -39,12 +42,13 @@ pub(crate) struct Read {
     pub at: Option<Point>,
     pub scan: Scan,
     pub on: Definition,
+    pub form: Form,
 }
 
 impl Read {
     /// Of every row of the latest version.
     pub fn whole(on: &Definition) -> Self {
-        Self { writer: None, at: None, scan: Scan::default(), on: on.clone() }
+        Self { writer: None, at: None, scan: Scan::default(), on: on.clone(), form: Form::default() }
     }
 }
 
@@ -52,6 +56,8 @@ impl Read {
 pub(crate) struct Range {
     pub from: Point,
     pub to: Option<Point>,
+    /// A projection.
+    pub columns: Option<Vec<String>>,
 }
 
 /// A place in the table's history. A version is a number or a variable.

@@ -4,6 +4,7 @@ use deltacheck_model::sql::{DataFusion, Dialect, render};
 use deltacheck_model::{BinaryOp, Clause, ColumnRule, Expr, Request, Scan, Then, When};
 use serde_json::{Value as Json, json};
 
+use crate::calls::Read;
 use crate::ending::Count;
 use crate::error::Result;
 use crate::text::{joined, lacks};
@@ -76,6 +77,18 @@ pub(crate) fn query(scan: &Scan) -> String {
     let columns = scan.columns.as_ref().map_or_else(|| "*".to_owned(), |names| joined(names, |name| identifier(name)));
     let filter = scan.predicate.as_ref().map(|predicate| format!(" WHERE {}", sql(predicate)));
     format!("SELECT {columns} FROM t{}", filter.unwrap_or_default())
+}
+
+/// What a read selects in place of its columns, if its form asks for a count or for bounds.
+pub(crate) fn answer(read: &Read) -> Option<String> {
+    if read.form.get("answer")? == "count" {
+        return Some("COUNT(*) AS count".to_owned());
+    }
+    let names = read.scan.columns.clone().unwrap_or_else(|| read.on.schema.names());
+    let has_order = |name: &String| read.on.schema.field(name).is_some_and(|own| own.data_type.is_primitive());
+    let ordered = || names.iter().enumerate().filter(|(_, name)| has_order(name));
+    let bounds = |end| joined(ordered(), |(place, name)| format!("{end}({}) AS {end}{place}", identifier(name)));
+    Some(joined(["min", "max"], bounds))
 }
 
 /// The name of the method that adds the clause, and its verb.

@@ -1,10 +1,11 @@
 //! Chooses the one assertion of a script, from the check that failed and from what the model says of the last step.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use deltacheck_model::{
-    Action, ChangeRange, DataType, Feed, Field, Force, Operation, Outcomes, RefusalReason, Row, Schema, Step,
-    StoreFault, Table, Value, VersionRef,
+    Action, ChangeRange, DataType, Feed, Field, FloatOrder, Force, Form, Operation, Outcomes, RefusalReason, Row,
+    Schema, Step, StoreFault, Table, Value, VersionRef,
 };
 
 use crate::calls::{Call, Point, Range, Read, Write};
@@ -46,6 +47,8 @@ pub(crate) enum Check {
     Commits(usize),
     /// The files obey this rule of the protocol, or this part of the definition is the model's.
     Files(String, Table),
+    /// The latest commits, this many of them, and their files show this option of the form.
+    Follows(String, Form, usize),
 }
 
 /// A number among the metrics of a write.
@@ -69,6 +72,34 @@ pub(crate) struct Rows {
 impl Rows {
     fn of(table: &Table) -> Self {
         Self { schema: table.definition.schema.clone(), choices: vec![table.rows.clone()] }
+    }
+
+    /// What a read in this form gives in their place.
+    fn answering(self, form: &Form) -> Self {
+        match form.get("answer") {
+            None => self,
+            Some("bounds") => {
+                let places = || (0..).zip(&self.schema.fields).filter(|(_, field)| field.data_type.is_primitive());
+                let bound = |rows: &[Row], place: usize, side: Ordering| {
+                    let is_beyond = |new: &Value, old: &Value| new.compare(old, FloatOrder::default()) == Some(side);
+                    let values = rows.iter().map(|row| &row[place]).filter(|value| !value.is_null());
+                    values
+                        .reduce(|old, new| if is_beyond(new, old) { new } else { old })
+                        .map_or(Value::Null, Value::clone)
+                };
+                let row = |rows: &[Row], side| -> Row { places().map(|(place, _)| bound(rows, place, side)).collect() };
+                let both = |rows: &Vec<Row>| vec![[row(rows, Ordering::Less), row(rows, Ordering::Greater)].concat()];
+                let named = |end| {
+                    places().map(move |(place, own)| Field::nullable(format!("{end}{place}"), own.data_type.clone()))
+                };
+                let schema = Schema::new(named("min").chain(named("max")).collect());
+                Self { schema, choices: self.choices.iter().map(both).collect() }
+            }
+            Some(_) => Self {
+                schema: Schema::new(vec![Field::nullable("count", DataType::Long)]),
+                choices: self.choices.iter().map(|rows| vec![vec![Value::Int(rows.len() as i64)]]).collect(),
+            },
+        }
     }
 }
 
@@ -108,11 +139,16 @@ pub(crate) fn choose(
                 read.scan.columns.as_ref().map_or_else(|| read.on.schema.clone(), |own| Schema::new(named(own)));
             Ok(match outcome(symptom, outcomes.refusal.as_ref()) {
                 Some(refusal) => ends(Call::Select(read), refusal),
-                None => Ending::Then(None, Check::Rows(read, Rows { schema, choices: outcomes.results })),
+                None => {
+                    let rows = Rows { schema, choices: outcomes.results };
+                    Ending::Then(None, Check::Rows(read, rows.answering(&step.form)))
+                }
             })
         }
         Action::Changes(range) => {
-            let (feed, range) = (walk.history.feed(range)?, resolved(walk, range)?);
+            let (feed, mut range) = (walk.history.feed(range)?, resolved(walk, range)?);
+            let marks = ["_change_type", "_commit_version"].map(str::to_owned);
+            range.columns = step.form.get("via").map(|_| [feed.schema.names(), marks.to_vec()].concat());
             Ok(match outcome(symptom, feed.refusal.as_ref()) {
                 Some(refusal) => ends(Call::Changes(range), refusal),
                 None if symptom.1 == "images" => Ending::Then(None, images(range, &feed)),
@@ -164,8 +200,10 @@ fn of_write(
     let stale = start.filter(|_| start != latest);
     let is_of_rows = matches!(symptom, ("" | "isolation" | "outcome" | "crash", _) | (_, "rows" | "cdf.matches-rows"));
     let must_be_refused = outcomes.refusal.as_ref().filter(|refusal| refusal.force == Force::Must && stale.is_none());
+    // A source that is streamed is read by other tasks, whose panic the caller may not hear of.
+    let may_hide_a_panic = fault.is_some() || must_be_refused.is_some() || step.form.get("source") == Some("streamed");
     let may_fail = match (outcome(symptom, outcomes.refusal.as_ref()), symptom) {
-        (_, ("crash", _)) if fault.is_some() || must_be_refused.is_some() => return Ok(Ending::NoPanic(write)),
+        (_, ("crash", _)) if may_hide_a_panic => return Ok(Ending::NoPanic(write)),
         (_, (_, "changed-by-error")) if fault.is_none() => return Ok(Ending::ErrorChangesNothing(write)),
         (Some(None), (_, rule)) if stale.is_some() && rule != "needless-conflict" => true,
         // The crash may be in the read that follows the write.
@@ -194,6 +232,12 @@ fn of_write(
             done: Rows { schema: definition.schema, choices },
             failed,
         });
+    }
+    if symptom.0 == "form" {
+        // A VACUUM commits at its start and at its end.
+        let commits = if matches!(operation, Operation::Vacuum(_)) { 2 } else { 1 };
+        let check = Check::Follows(symptom.1.replace('-', "_"), write.form.clone(), commits);
+        return Ok(Ending::Then(Some(write), check));
     }
     if symptom.0 == "metrics" {
         return Ok(Ending::Reports(write, count(symptom.1, &outcomes)));
@@ -231,7 +275,7 @@ fn afterwards(walk: &Walk, symptom: (&str, &str), choices: Option<Vec<Vec<Row>>>
         (_, "changes-lost") => {
             let has_feed = |own: &usize| history.has_changes(*own) && history.table(*own).definition.has_change_feed();
             let from = version((0..=latest).find(has_feed).unwrap_or(latest));
-            Check::Readable(vec![Call::Changes(Range { from, to: None })])
+            Check::Readable(vec![Call::Changes(Range { from, to: None, columns: None })])
         }
         ("retention", _) => {
             let owed = (0..=latest).filter(|own| history.is_retained(*own) && !history.table(*own).rows.is_empty());
@@ -256,7 +300,8 @@ fn afterwards(walk: &Walk, symptom: (&str, &str), choices: Option<Vec<Vec<Row>>>
 }
 
 fn resolved(walk: &Walk, range: &ChangeRange) -> Result<Range> {
-    Ok(Range { from: walk.point(&range.from)?, to: range.to.as_ref().map(|to| walk.point(to)).transpose()? })
+    let to = range.to.as_ref().map(|to| walk.point(to)).transpose()?;
+    Ok(Range { from: walk.point(&range.from)?, to, columns: None })
 }
 
 /// An engine may tell a change in more than one way, and only the balance is the same in all of them.

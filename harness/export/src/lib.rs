@@ -44,8 +44,14 @@ pub fn script(
     target: Target,
     write_table: &mut dyn FnMut(&[Step]) -> Result<TableFiles>,
 ) -> Result<Script> {
-    if let Some((place, step)) = (1..).zip(bug.steps).find(|(_, step)| !step.form.is_plain()) {
-        return Err(ExportError(format!("step {place}: a script cannot make a call {}", step.form)));
+    for (place, step) in (1..).zip(bug.steps) {
+        let lacking = step.form.filtered(|option, value| match target {
+            Target::Crate => !rust::spells(step, option, value),
+            Target::Python(package) => !python::spells(package, step, option, value),
+        });
+        if !lacking.is_plain() {
+            return Err(ExportError(format!("step {place}: a script cannot make a call {lacking}")));
+        }
     }
     let bug = &Bug { is_of_second_engine: bug.is_of_second_engine || target.only_reads_and_appends(), ..*bug };
     let mut plan = Plan::new(bug, 0)?;

@@ -27,6 +27,8 @@ pub(crate) struct Plan {
     /// The version that the last step would commit.
     pub next_version: u64,
     pub ending: Ending,
+    /// The name of the table's folder, if the case chooses it.
+    pub folder: Option<String>,
 }
 
 /// The model, and the names that the script has given to its versions.
@@ -89,7 +91,8 @@ impl Plan {
                 || step.action.parts().versions.iter().any(|version| version.is_time() && version.label().is_some())
         };
         let (is_dated, ending) = (steps.iter().any(is_timed), ending.map_err(at(last))?);
-        Ok(Self { given_steps, shared_steps, is_dated, moves, interruption, next_version, ending })
+        let folder = steps[0].form.get("folder").map(str::to_owned);
+        Ok(Self { given_steps, shared_steps, is_dated, moves, interruption, next_version, ending, folder })
     }
 }
 
@@ -112,7 +115,7 @@ impl Walk {
         let start = self.history.start(step)?;
         let mut moves = Vec::new();
         match &step.action {
-            _ if is_given => {}
+            _ if is_given || step.form.defers_creation() => {}
             Action::Open(writer) => {
                 self.oldest_held = self.oldest_held.or(start);
                 moves.push(Move::Open(variable("writer", writer)));
@@ -171,12 +174,14 @@ impl Walk {
     /// The call for a step that has not been taken yet, and what it may do to the version that it starts from.
     pub fn write(&self, step: &Step, operation: &Operation) -> Result<(Write, Outcomes)> {
         let start = self.history.start(step)?;
-        let expectation = self.history.expect(start, operation)?;
+        let expectation = self.history.expect_in(&step.form, start, operation)?;
         let outcomes = expectation.outcomes;
         let on = start.map_or(&outcomes.effect.definition, |start| &self.history.table(start).definition).clone();
         let points = step.action.parts().versions.into_iter().map(|version| self.point(version));
         let (writer, points) = (step.writer().map(|writer| variable("writer", writer)), points.collect::<Result<_>>()?);
-        Ok((Write { writer, is_kept: false, request: expectation.request, on, points }, outcomes))
+        let form = self.history.deferred_creation().map_or_else(|| step.form.clone(), |create| create.and(&step.form));
+        let (request, is_first) = (expectation.request, start.is_none());
+        Ok((Write { writer, is_kept: false, request, on, points, form, is_first }, outcomes))
     }
 
     pub fn read(&self, step: &Step, query: &Query) -> Result<(Read, Outcomes)> {
@@ -186,6 +191,7 @@ impl Walk {
             at: query.version.as_ref().map(|version| self.point(version)).transpose()?,
             scan: expectation.request,
             on: self.history.table(version).definition.clone(),
+            form: step.form.clone(),
         };
         Ok((read, expectation.outcomes))
     }

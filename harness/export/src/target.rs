@@ -28,6 +28,8 @@ pub enum Package {
     DuckDb,
     /// ClickHouse, through chdb.
     ChDb,
+    /// Trino, through its Python client.
+    Trino,
 }
 
 impl Package {
@@ -41,6 +43,7 @@ impl Package {
             Self::Daft => "daft",
             Self::DuckDb => "duckdb",
             Self::ChDb => "chdb",
+            Self::Trino => "trino",
         }
     }
 }
@@ -58,6 +61,7 @@ impl Target {
             "daft" => Package::Daft,
             "duckdb" => Package::DuckDb,
             "chdb" => Package::ChDb,
+            "trino" => Package::Trino,
             _ => return None,
         }))
     }

@@ -49,7 +49,7 @@ fn the_rust_tests_that_run_on_the_engine_are_todays_exports() {
 
 #[test]
 fn a_plain_case_is_a_short_script_with_one_assertion_and_no_helper() {
-    let packages = [Package::Deltalake, Package::DeltalakePyarrow, Package::Spark, Package::Sail];
+    let packages = [Package::Deltalake, Package::DeltalakePyarrow, Package::Spark, Package::Sail, Package::Trino];
     for target in packages.map(Target::Python).into_iter().chain([Target::Crate]) {
         let text = export(&case("nan"), target, None).unwrap();
         assert!(text.lines().count() <= 30, "{text}");
@@ -112,4 +112,40 @@ fn an_actor_that_waits_for_its_commit_is_a_writer_with_an_old_snapshot() {
         END RACE RUN b UP TO WRITING A COMMIT RUN a";
     let plain = "CREATE TABLE t (k BIGINT); OPEN b; INSERT OVERWRITE t VALUES (1); b: INSERT OVERWRITE t VALUES (2)";
     assert_eq!(export(race, DELTALAKE, None).unwrap(), export(plain, DELTALAKE, None).unwrap());
+}
+
+#[test]
+fn a_form_is_spelled_out_or_else_named() {
+    let table = "CREATE TABLE t (k INT, v STRING); INSERT INTO t VALUES (1, 'a'), (2, 'b')";
+    for (step, symptom, words) in [
+        ("DELETE FROM t WHERE k = 1 WITH FORM (codec = 'gzip')", Some(("form", "codec")), "compression == \"GZIP\""),
+        ("INSERT INTO t VALUES (3, 'c') WITH FORM (strings = 'view')", None, "def shaped("),
+        ("UPDATE t SET v = 'x' WITH FORM (assignments = 'values')", None, "new_values={\"v\": \"x\"}"),
+        ("SELECT v FROM t WHERE k IN (1, 3) WITH FORM (via = 'tuples')", None, "filters=[[(\"k\", \"in\", [1, 3])]]"),
+        ("SELECT k FROM t WITH FORM (answer = 'bounds')", None, "[{\"min0\": 1, \"max0\": 2}]"),
+        ("INSERT INTO t VALUES (3, 'c') WITH FORM (mode = 'error')", None, "This must be refused"),
+    ] {
+        let text = export(&format!("{table}; {step}"), DELTALAKE, symptom).unwrap();
+        assert!(text.contains(words), "{text}");
+    }
+    for (form, words) in [("via = 'json-writer'", "JsonWriter::for_table"), ("codec = 'gzip'", "Compression::GZIP")] {
+        let text = export(&format!("{table} WITH FORM ({form})"), Target::Crate, None).unwrap();
+        assert!(text.contains(words), "{text}");
+    }
+    let streamed = "MERGE INTO t USING (VALUES (1)) AS s (k) ON t.k = s.k WHEN MATCHED THEN DELETE WITH FORM (source = 'streamed')";
+    assert!(
+        export(&format!("{table}; {streamed}"), Target::Crate, Some(("crash", "panic"))).unwrap().contains("set_hook")
+    );
+    for (form, target) in [("threads = 'shared-handle'", DELTALAKE), ("strings = 'view'", Target::Crate)] {
+        let error = export(&format!("{table} WITH FORM ({form})"), target, None).unwrap_err();
+        assert!(error.contains("step 2") && error.contains(form), "{error}");
+    }
+}
+
+#[test]
+fn a_second_create_on_sail_is_not_left_to_its_catalog_to_refuse() {
+    let sql = "CREATE TABLE t (k INT); CREATE TABLE t (k INT)";
+    let text = export(sql, Target::Python(Package::Sail), Some(("outcome", "table-exists"))).unwrap();
+    let between = text.split("CREATE TABLE").map(|part| part.contains("DROP TABLE"));
+    assert_eq!(between.collect::<Vec<_>>(), [false, true, false], "{text}");
 }

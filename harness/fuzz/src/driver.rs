@@ -5,14 +5,15 @@ use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use deltacheck_core::Failure;
 use serde::{Deserialize, Serialize};
 
 use crate::input::Input;
 use crate::known::KnownInputs;
-use crate::targets::Target;
+use crate::release::Release;
+use crate::targets::{Oracle, Target};
 use crate::trial::fingerprint;
 
 /// The variable that names a folder for [`Sighting`]s.
@@ -41,16 +42,19 @@ impl Sighting {
 ///
 /// In a campaign, which sets [`SIGHTINGS`], it records each failure and goes on. Otherwise it passes over the known
 /// findings that ship, and ends the process at any other, so that the fuzzer keeps the input.
-pub fn drive(target: Target, input: &[u8]) {
-    static KNOWN: LazyLock<KnownInputs> = LazyLock::new(KnownInputs::shipped);
+///
+/// All work of deltacheck's own goes through `uncounted`, which hides it from the fuzzer.
+pub fn drive(oracle: Oracle, input: &[u8], uncounted: fn(&mut dyn FnMut())) {
+    static KNOWN: OnceLock<KnownInputs> = OnceLock::new();
     static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::var_os(SIGHTINGS).map(PathBuf::from));
-    let (concrete, failures) = target.judge(input);
+    let (concrete, failures) = oracle.judge_in_fuzzer(input, uncounted);
     for failure in failures {
-        let known = KNOWN.explaining(&failure).map(|entry| entry.id.as_str());
+        let shipped = KNOWN.get_or_init(|| Release::of(oracle.engine).map(Release::known).unwrap_or_default());
+        let known = shipped.explaining(&failure).map(|entry| entry.id.as_str());
         if let Some(folder) = &*FOLDER {
             // A new failure must not be lost behind a smaller, known one that has the same fingerprint.
             let path = folder.join(format!("{}-{}", fingerprint(&failure), known.unwrap_or("new")));
-            if let Err(error) = record(&path, target, &concrete, failure) {
+            if let Err(error) = record(&path, oracle.target, &concrete, failure) {
                 eprintln!("cannot write {}: {error}", path.display());
                 std::process::exit(3);
             }

@@ -13,7 +13,7 @@ const RUNTIME: [&str; 5] = ["std::", "alloc::", "core::", "__rustc::", "T as "];
 static ANNOUNCES: AtomicBool = AtomicBool::new(false);
 
 /// Has each call of a parser named on standard error, for [`Fatal::failure`] to read.
-pub fn announce_calls() {
+pub(crate) fn announce_calls() {
     ANNOUNCES.store(true, Ordering::Relaxed);
 }
 
@@ -26,6 +26,8 @@ pub(crate) fn announce(culprit: &str, call: &str) {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fatal {
     Hang,
+    /// It was seen to hold more memory than its cap.
+    Swollen,
     /// It has aborted, been killed, or been refused memory.
     Death,
 }
@@ -38,6 +40,7 @@ impl Fatal {
         let (culprit, call) = call.split_once(' ').unwrap_or(("The target", "fuzz"));
         let (rule, deed) = match self {
             Self::Hang => ("hang", "hangs"),
+            Self::Swollen => ("memory", "runs out of memory"),
             Self::Death if last_words.contains("memory allocation of") => ("memory", "runs out of memory"),
             Self::Death => ("abort", "ends the process"),
         };

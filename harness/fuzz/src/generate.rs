@@ -3,7 +3,7 @@
 use arbitrary::Unstructured;
 use deltacheck_core::{Capability, Case, Engine, EngineInfo, Generator, Known, Profile};
 use deltacheck_model::Action;
-use deltacheck_reference::{Reference, table_of};
+use deltacheck_reference::{Reference, unchecked_table_of};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
@@ -45,7 +45,7 @@ pub(crate) fn log(input: &[u8]) -> Option<Vec<u8>> {
     if let Some(created) = case.steps.iter().position(|step| matches!(step.action, Action::Write(_))) {
         case.steps.splice(created + 1..created + 1, storage.steps);
     }
-    Some(archive::pack(&table_of(&case).expect("a generated case runs on the reference engine")))
+    Some(archive::pack(&unchecked_table_of(&case)))
 }
 
 /// Left to itself, the generator gives few tables a checkpoint or a deletion vector.

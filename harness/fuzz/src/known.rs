@@ -55,11 +55,6 @@ struct Symptom {
 }
 
 impl KnownInputs {
-    /// Those that ship with deltacheck.
-    pub fn shipped() -> Self {
-        Self::parse(include_str!("../known/delta-rs-fuzz.toml")).expect("the shipped findings are well-formed")
-    }
-
     pub fn parse(text: &str) -> Result<Self, String> {
         let known: Self = toml::from_str(text).map_err(|error| error.to_string().trim_end().to_owned())?;
         if known.format != FORMAT {
@@ -83,6 +78,20 @@ impl KnownInputs {
 }
 
 impl KnownInput {
+    /// In a checkout, the folder of a crate has another name and its lines have moved. So a panic of the entry's own
+    /// case, among `failures`, gives the place anew, if it is in the same file.
+    pub fn follow_to(&mut self, failures: &[Failure]) {
+        let file_of = |place: &str| Some(place.rsplit_once("/src/")?.1.rsplit_once(':')?.0.to_owned());
+        let panics = failures.iter().filter(|failure| failure.signature.rule == "panic" && !is_ours(failure));
+        let places: Vec<&str> = panics.filter_map(|panic| Some(panic.detail.rsplit_once("\nat ")?.1)).collect();
+        for error in self.symptoms.iter_mut().filter_map(|symptom| symptom.error.as_mut()) {
+            if let Some(place) = places.iter().find(|place| file_of(place).is_some_and(|it| Some(it) == file_of(error)))
+            {
+                (*place).clone_into(error);
+            }
+        }
+    }
+
     /// A bug of our own is never known: it gets fixed.
     pub fn shows_as(&self, failure: &Failure) -> bool {
         let signature = &failure.signature;

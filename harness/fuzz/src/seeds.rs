@@ -11,6 +11,7 @@ use deltacheck_reference::Reference;
 use serde_json::{Value as Json, json};
 
 use crate::oracles::{values, vectors};
+use crate::release::Release;
 use crate::targets::{self, Target};
 use crate::{archive, generate, mutate};
 
@@ -33,7 +34,8 @@ pub fn seeds(given: &[(&str, &[u8])]) -> Vec<(Target, Vec<Vec<u8>>)> {
         seeds.add(targets::WHOLE_CASE, &dice);
     }
     // Where there is one bug, there are often more. A target of dice is not seeded with concrete inputs.
-    for crate::Input { target, bytes } in crate::KnownInputs::shipped().findings.into_iter().map(|entry| entry.case) {
+    let known = [Release::DELTA_RS, Release::KERNEL_RS].into_iter().flat_map(|release| release.known().findings);
+    for crate::Input { target, bytes } in known.map(|entry| entry.case) {
         let target = Target::named(&target).ok().filter(|target| target.dictionary.is_some());
         target.into_iter().for_each(|target| seeds.add(target, &bytes));
     }

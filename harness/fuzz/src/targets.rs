@@ -1,39 +1,47 @@
-//! The targets. Each is a constant of its own, so that a fuzzer's binary holds no code but that of its target.
+//! The targets, and the oracle that each has for an engine.
 
 use std::borrow::Cow;
 
 use deltacheck_core::Failure;
+use deltacheck_parsers::Parsers;
 
 use crate::oracles::{cases, commits, formats, logs, values, vectors};
-use crate::trial::Trial;
+use crate::trial::{Trial, Uncounted};
 use crate::{generate, mutate};
-
-/// Makes a concrete input of dice. `None` if the input is concrete already.
-type Expand = fn(&[u8]) -> Option<Vec<u8>>;
 
 #[derive(Clone, Copy)]
 pub struct Target {
     pub name: &'static str,
-    /// Its file in `fuzz/dictionaries`.
+    /// Its file in `fuzz/dictionaries`. A target of dice has none.
     pub dictionary: Option<&'static str>,
     /// The longest input that is worth making.
     pub most_bytes: usize,
-    expand: Expand,
-    oracle: fn(&mut Trial, &[u8]),
+    kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Commit,
+    Checkpoint,
+    Pointer,
+    Schema,
+    Statistics,
+    Partition,
+    Vector,
+    Names,
+    CaseText,
+    ValidLog,
+    MutatedLog,
+    WholeCase,
 }
 
 impl Target {
-    const fn bytes(
-        name: &'static str,
-        dictionary: &'static str,
-        most_bytes: usize,
-        oracle: fn(&mut Trial, &[u8]),
-    ) -> Self {
-        Self { name, dictionary: Some(dictionary), most_bytes, expand: |_| None, oracle }
+    const fn bytes(name: &'static str, dictionary: &'static str, most_bytes: usize, kind: Kind) -> Self {
+        Self { name, dictionary: Some(dictionary), most_bytes, kind }
     }
 
-    const fn dice(name: &'static str, most_bytes: usize, expand: Expand, oracle: fn(&mut Trial, &[u8])) -> Self {
-        Self { name, dictionary: None, most_bytes, expand, oracle }
+    const fn dice(name: &'static str, most_bytes: usize, kind: Kind) -> Self {
+        Self { name, dictionary: None, most_bytes, kind }
     }
 
     pub fn named(name: &str) -> Result<Self, String> {
@@ -41,32 +49,24 @@ impl Target {
         ALL.into_iter().find(|target| target.name == name).ok_or_else(unknown)
     }
 
-    /// Judges an input. It also gives the input in its concrete form, which fails alike however the generator changes.
-    ///
-    /// It sets the process's panic hook, and runs one input at a time.
-    pub fn judge(self, input: &[u8]) -> (Cow<'_, [u8]>, Vec<Failure>) {
-        let mut trial = Trial::begin();
-        let Some(expanded) = trial.ours("generate", || (self.expand)(input)) else {
-            return (input.into(), trial.end());
-        };
-        let concrete = expanded.map_or(Cow::Borrowed(input), Cow::Owned);
-        (self.oracle)(&mut trial, &concrete);
-        (concrete, trial.end())
+    /// The others test only deltacheck itself.
+    pub fn tests_the_engine(self) -> bool {
+        !matches!(self.kind, Kind::CaseText | Kind::WholeCase)
     }
 }
 
-pub const COMMIT_JSON: Target = Target::bytes("commit_json", "log", 2048, commits::commit_json);
-pub const CHECKPOINT_PARQUET: Target = Target::bytes("checkpoint_parquet", "log", 32 << 10, logs::checkpoint_parquet);
-pub const LAST_CHECKPOINT: Target = Target::bytes("last_checkpoint", "log", 1024, formats::last_checkpoint);
-pub const SCHEMA_STRING: Target = Target::bytes("schema_string", "schema", 1024, formats::schema_string);
-pub const STATISTICS: Target = Target::bytes("statistics", "values", 512, values::statistics);
-pub const PARTITION_VALUE: Target = Target::bytes("partition_value", "values", 128, values::partition_value);
-pub const DELETION_VECTOR: Target = Target::bytes("deletion_vector", "vectors", 1024, vectors::deletion_vector);
-pub const LOG_NAMES: Target = Target::bytes("log_names", "names", 256, formats::log_names);
-pub const CASE_TEXT: Target = Target::bytes("case_text", "sql", 1024, cases::case_text);
-pub const VALID_LOG: Target = Target::dice("valid_log", generate::DICE, generate::log, logs::valid_log);
-pub const MUTATED_LOG: Target = Target::dice("mutated_log", mutate::DICE, mutate::log, logs::mutated_log);
-pub const WHOLE_CASE: Target = Target::dice("whole_case", generate::DICE, cases::generate, cases::whole_case);
+pub const COMMIT_JSON: Target = Target::bytes("commit_json", "log", 2048, Kind::Commit);
+pub const CHECKPOINT_PARQUET: Target = Target::bytes("checkpoint_parquet", "log", 32 << 10, Kind::Checkpoint);
+pub const LAST_CHECKPOINT: Target = Target::bytes("last_checkpoint", "log", 1024, Kind::Pointer);
+pub const SCHEMA_STRING: Target = Target::bytes("schema_string", "schema", 1024, Kind::Schema);
+pub const STATISTICS: Target = Target::bytes("statistics", "values", 512, Kind::Statistics);
+pub const PARTITION_VALUE: Target = Target::bytes("partition_value", "values", 128, Kind::Partition);
+pub const DELETION_VECTOR: Target = Target::bytes("deletion_vector", "vectors", 1024, Kind::Vector);
+pub const LOG_NAMES: Target = Target::bytes("log_names", "names", 256, Kind::Names);
+pub const CASE_TEXT: Target = Target::bytes("case_text", "sql", 1024, Kind::CaseText);
+pub const VALID_LOG: Target = Target::dice("valid_log", generate::DICE, Kind::ValidLog);
+pub const MUTATED_LOG: Target = Target::dice("mutated_log", mutate::DICE, Kind::MutatedLog);
+pub const WHOLE_CASE: Target = Target::dice("whole_case", generate::DICE, Kind::WholeCase);
 
 pub const ALL: [Target; 12] = [
     COMMIT_JSON,
@@ -82,3 +82,57 @@ pub const ALL: [Target; 12] = [
     MUTATED_LOG,
     WHOLE_CASE,
 ];
+
+/// Makes a concrete input of dice. `None` if the input is concrete already.
+type Expand = fn(&[u8]) -> Option<Vec<u8>>;
+type Check = fn(&mut Trial, &[u8]);
+
+/// A target on the parsers of one engine.
+#[derive(Clone, Copy)]
+pub struct Oracle {
+    pub target: Target,
+    pub engine: &'static str,
+    expand: Option<Expand>,
+    check: Check,
+}
+
+impl Oracle {
+    pub const fn of<P: Parsers>(target: Target) -> Self {
+        let (expand, check): (Option<Expand>, Check) = match target.kind {
+            Kind::Commit => (None, commits::commit_json::<P>),
+            Kind::Checkpoint => (None, logs::checkpoint_parquet::<P>),
+            Kind::Pointer => (None, formats::last_checkpoint::<P>),
+            Kind::Schema => (None, formats::schema_string::<P>),
+            Kind::Statistics => (None, values::statistics::<P>),
+            Kind::Partition => (None, values::partition_value::<P>),
+            Kind::Vector => (None, vectors::deletion_vector::<P>),
+            Kind::Names => (None, formats::log_names::<P>),
+            Kind::CaseText => (None, cases::case_text),
+            Kind::ValidLog => (Some(generate::log), logs::valid_log::<P>),
+            Kind::MutatedLog => (Some(mutate::log), logs::mutated_log::<P>),
+            Kind::WholeCase => (Some(cases::generate), cases::whole_case),
+        };
+        Self { target, engine: P::NAME, expand, check }
+    }
+
+    /// Judges an input. It also gives the input in its concrete form, which fails alike however the generator changes.
+    ///
+    /// It sets the process's panic hook, and runs one input at a time.
+    pub fn judge(self, input: &[u8]) -> (Cow<'_, [u8]>, Vec<Failure>) {
+        self.judge_in_fuzzer(input, |work| work())
+    }
+
+    pub(crate) fn judge_in_fuzzer(self, input: &[u8], uncounted: Uncounted) -> (Cow<'_, [u8]>, Vec<Failure>) {
+        let mut trial = Trial::begin(self.engine);
+        trial.uncounted = uncounted;
+        let Some(expanded) = self.expand.map_or(Some(None), |expand| trial.ours("generate", || expand(input))) else {
+            return (input.into(), trial.end());
+        };
+        if !self.target.tests_the_engine() {
+            trial.uncounted = |work| work();
+        }
+        let concrete = expanded.map_or(Cow::Borrowed(input), Cow::Owned);
+        (self.check)(&mut trial, &concrete);
+        (concrete, trial.end())
+    }
+}

@@ -1,5 +1,6 @@
 //! The run of one input: it turns each panic into a failure and goes on, so that one bug does not hide the next.
 
+use std::fmt::Debug;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
@@ -11,7 +12,9 @@ use crate::fatal::announce;
 
 /// Stands where a failure names the reader at fault, if that is our own code.
 pub(crate) const OURS: &str = "deltacheck";
-const THEIRS: &str = "delta-rs";
+
+/// Does some work so that a fuzzer does not see which code it reaches.
+pub(crate) type Uncounted = fn(&mut dyn FnMut());
 
 static TURN: Mutex<()> = Mutex::new(());
 static IN_CALL: AtomicBool = AtomicBool::new(false);
@@ -23,12 +26,15 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 pub(crate) struct Trial {
+    /// The one under test.
+    pub engine: &'static str,
+    pub uncounted: Uncounted,
     failures: Vec<Failure>,
     _turn: MutexGuard<'static, ()>,
 }
 
 impl Trial {
-    pub fn begin() -> Self {
+    pub fn begin(engine: &'static str) -> Self {
         static HOOK: Once = Once::new();
         HOOK.call_once(|| {
             let outside = panic::take_hook();
@@ -41,7 +47,7 @@ impl Trial {
                 lock(&PANICS).push(format!("{message:.500}\nat {}", place.unwrap_or_default()));
             }));
         });
-        Self { failures: Vec::new(), _turn: lock(&TURN) }
+        Self { engine, uncounted: |work| work(), failures: Vec::new(), _turn: lock(&TURN) }
     }
 
     pub fn end(self) -> Vec<Failure> {
@@ -51,20 +57,35 @@ impl Trial {
     /// Calls deltacheck's own code. A panic that it catches itself is no failure.
     pub fn ours<T>(&mut self, call: &str, work: impl FnOnce() -> T) -> Option<T> {
         announce(OURS, call);
-        let (result, mut panics) = watched(work);
+        let (mut work, mut outcome) = (Some(work), None);
+        (self.uncounted)(&mut || outcome = work.take().map(watched));
+        let (result, mut panics) = outcome?;
         if result.is_none() {
             self.fail_ours(crash(OURS, call, &panics.pop().unwrap_or_default()));
         }
         result
     }
 
-    /// Calls delta-rs. A panic on another thread counts too, though it reaches the caller as an error or not at all.
+    /// Calls the engine. A panic on another thread counts too, though it reaches the caller as an error or not at all.
     pub fn theirs<T>(&mut self, call: &str, work: impl FnOnce() -> T) -> Option<T> {
-        announce(THEIRS, call);
+        announce(self.engine, call);
         let (result, panics) = watched(work);
         let Some(first) = panics.first() else { return result };
-        self.fail(crash(THEIRS, call, first));
+        self.fail(crash(self.engine, call, first));
         None
+    }
+
+    pub fn blames_the_engine(&self) -> bool {
+        !self.failures.iter().all(is_ours)
+    }
+
+    pub fn excuse_the_engine(&mut self) {
+        self.failures.retain(is_ours);
+    }
+
+    /// The two answers, for the detail of a failure.
+    pub fn both(&self, ours: impl Debug, theirs: impl Debug) -> String {
+        format!("{OURS:12}{:.600}\n{:12}{:.600}", format!("{ours:?}"), self.engine, format!("{theirs:?}"))
     }
 
     pub fn fail(&mut self, failure: Failure) {
@@ -75,6 +96,12 @@ impl Trial {
         failure.signature.reader = Some(OURS.to_owned());
         self.fail(failure);
     }
+}
+
+/// For work between two inputs, whose panic is no failure.
+pub(crate) fn quietly<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let _turn = Trial::begin(OURS);
+    watched(work).0
 }
 
 fn watched<T>(work: impl FnOnce() -> T) -> (Option<T>, Vec<String>) {
@@ -125,7 +152,7 @@ mod tests {
 
     #[test]
     fn a_panic_is_a_failure_with_its_place_and_the_trial_goes_on() {
-        let mut trial = Trial::begin();
+        let mut trial = Trial::begin("delta-rs");
         let on_another_thread = |value: u8| drop(std::thread::spawn(move || panic!("bad {value}")).join());
         assert_eq!(trial.theirs("one", || on_another_thread(1)), None);
         assert_eq!(trial.theirs("other", || on_another_thread(2)), None);

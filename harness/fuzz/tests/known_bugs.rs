@@ -5,7 +5,7 @@
 
 use delta_kernel::actions::deletion_vector::{DeletionVectorDescriptor, DeletionVectorStorageType};
 use delta_kernel::expressions::Scalar;
-use deltacheck_fuzz::KnownInputs;
+use deltacheck_fuzz::Release;
 use deltalake::kernel::scalars::ScalarExt;
 use deltalake::logstore::object_store::ObjectStoreExt;
 use deltalake::logstore::{extract_version_from_filename, get_actions};
@@ -33,7 +33,7 @@ async fn with(name: &str, text: &str) -> DeltaTable {
 
 #[test]
 fn every_known_finding_has_its_test() {
-    for finding in KnownInputs::shipped().findings {
+    for finding in Release::DELTA_RS.known().findings {
         assert!(include_str!("known_bugs.rs").contains(&finding.id.replace('-', "_")), "{}", finding.id);
     }
 }
@@ -84,7 +84,7 @@ macro_rules! damaged_checkpoints {
         #[tokio::test]
         async fn $name() {
             let id = stringify!($name).replace('_', "-");
-            let entry = KnownInputs::shipped().findings.into_iter().find(|entry| entry.id == id).unwrap();
+            let entry = Release::DELTA_RS.known().findings.into_iter().find(|entry| entry.id == id).unwrap();
             let error = load(&[("00000000000000000000.checkpoint.parquet", &entry.case.bytes)]).await.unwrap_err();
             assert!(error.to_string().contains("panicked"), "{error}");
         }

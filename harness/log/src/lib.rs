@@ -45,7 +45,10 @@ pub use error::{Error, Invalid, Result};
 pub use parquet_file::layout::ParquetLayout;
 pub use schema::{Column, ColumnType};
 pub use snapshot::Snapshot;
-pub use storage::{FileInfo, LocalStorage, MemoryStorage, ObjectStorage, Storage, open_storage};
+pub use storage::{
+    FileInfo, LocalStorage, MemoryStorage, ObjectStorage, Storage, may_use_instance_credentials, open_storage,
+    store_settings, without_secrets,
+};
 pub use summary::{FileSummary, Summary};
 pub use table::Table;
 

@@ -3,16 +3,20 @@
 use std::collections::BTreeMap;
 
 /// The options whose values deltacheck itself acts on. Every other option means something to its engine alone.
-const CHOICES: [(&str, &[&str]); 9] = [
+const CHOICES: [(&str, &[&str]); 13] = [
     ("answer", &["count", "bounds", "files", "partitions", "estimate", "deleted"]),
     ("bloom_filter", &["on"]),
     ("checks", &["relaxed"]),
     ("codec", &["uncompressed", "snappy", "gzip", "brotli", "lz4", "lz4-raw", "zstd"]),
+    ("commits", &["each", "one"]),
     ("create", &["first-write"]),
     ("dictionary", &["off"]),
-    ("hooks", &["off"]),
+    ("hooks", &["off", "no-checkpoint", "no-cleanup", "cleanup", "default"]),
+    ("level", &["least", "most"]),
     ("mode", &["error", "ignore"]),
+    ("probes", &["off"]),
     ("repartition", &["first", "last", "none"]),
+    ("upkeep", &["complete"]),
 ];
 const NUMBERS: [&str; 3] = ["limit", "row_group", "target_size"];
 const LONGEST_VALUE: usize = 100;

@@ -121,6 +121,8 @@ pub enum Staging {
     },
     /// Commits a protocol with a writer feature that no engine has.
     RequireUnknownFeature,
+    /// Makes `_last_checkpoint` name a checkpoint of the latest version, whether or not there is one.
+    PointToLostCheckpoint,
 }
 
 impl Action {
@@ -137,6 +139,7 @@ impl Action {
             Self::Stage(Staging::AdvanceClock { .. }) => "advance-clock",
             Self::Stage(Staging::ParquetFolder { .. }) => "parquet-folder",
             Self::Stage(Staging::RequireUnknownFeature) => "require-feature",
+            Self::Stage(Staging::PointToLostCheckpoint) => "lost-checkpoint",
             Self::BeginRace => "begin-race",
             Self::EndRace(_) => "race",
         }

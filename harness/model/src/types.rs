@@ -90,6 +90,15 @@ impl DataType {
         }
     }
 
+    /// The same, of the changes that Iceberg has too.
+    pub fn widens_in_iceberg_to(&self, to: &Self) -> bool {
+        let is_of_a_kind = match (self, to) {
+            (Self::Decimal { scale: old, .. }, Self::Decimal { scale: new, .. }) => old == new,
+            _ => (self.is_integer() && to.is_integer()) || (self.is_floating() && to.is_floating()),
+        };
+        is_of_a_kind && self.widens_to(to)
+    }
+
     /// Whether it is neither nested nor VARIANT.
     pub fn is_primitive(&self) -> bool {
         !matches!(self, Self::Variant | Self::Struct(_) | Self::Array { .. } | Self::Map { .. })

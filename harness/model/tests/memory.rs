@@ -1,4 +1,5 @@
 //! The peak memory of large cases. It has a process of its own, so that no other test adds to the peak.
+#![cfg(target_os = "linux")]
 
 use deltacheck_model::Catalog;
 use deltacheck_model::sql::parse_steps;

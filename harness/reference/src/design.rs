@@ -97,7 +97,8 @@ impl Design {
 
     /// A property such as `interval 2 days`, in milliseconds.
     pub fn interval(&self, key: &str) -> Option<i64> {
-        let (count, unit) = self.property(key)?.trim_start_matches("interval ").split_once(' ')?;
+        let text = self.property(key)?.to_ascii_lowercase();
+        let (count, unit) = text.trim_start_matches("interval ").split_once(' ')?;
         let hours = [("hour", 1), ("day", 24), ("week", 168)].into_iter().find(|(name, _)| unit.starts_with(name))?.1;
         count.parse::<i64>().ok()?.checked_mul(hours * HOUR)
     }

@@ -125,7 +125,7 @@ impl Engine for Reference {
         let mut info =
             EngineInfo::able_to_do_all("reference", self.mutant.map_or(env!("CARGO_PKG_VERSION"), |it| it.name));
         info.capabilities.extend([Capability::StorageChoices, Capability::Races]);
-        info.capabilities.extend(Capability::OF_SCRIPTS);
+        info.capabilities.extend(Capability::OF_SPARK);
         info
     }
 

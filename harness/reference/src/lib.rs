@@ -21,6 +21,7 @@ mod seams;
 mod skipping;
 mod store;
 mod table;
+mod unchecked;
 mod write;
 
 use std::sync::Arc;
@@ -30,6 +31,7 @@ use deltacheck_log::MemoryStorage;
 
 pub use engine::Reference;
 pub use mutants::Mutant;
+pub use unchecked::unchecked_table_of;
 
 /// The files that a case leaves behind on the clean engine.
 pub fn table_of(case: &Case) -> Result<Arc<MemoryStorage>, RunError> {

@@ -56,7 +56,12 @@ impl Table {
             _ => Err(Error::invalid("a version is named by its number or its time")),
         };
         let to = range.to.as_ref().map_or(Ok(latest.number()), |to| end(to, false))?;
-        let mut feed = log.changes(end(&range.from, true)?..=to)?;
+        let from = end(&range.from, true)?;
+        let are_times = range.from.is_time() && range.to.as_ref().is_some_and(VersionRef::is_time);
+        if from > to.min(latest.number()) && !are_times {
+            return Err(Error::invalid("the range starts after its end, or after the latest version"));
+        }
+        let mut feed = log.changes(from..=to)?;
         (self.seams.feed)(&mut feed);
         let (schema, mut rows) = (latest.snapshot.schema(), Vec::new());
         for changes in feed {

@@ -23,6 +23,8 @@ public final class Probe {
   private static final Column X = new Column("x");
   private static final Map<String, Predicate> FILTERS = Map.of(
       "x > 1.0", new Predicate(">", X, Literal.ofDouble(1.0)),
+      "1 < x", new Predicate("<", Literal.ofInt(1), X),
+      "x > 1", new Predicate(">", X, Literal.ofInt(1)),
       "x = -0.0", new Predicate("=", X, Literal.ofDouble(-0.0)),
       "x = 1582-10-12", new Predicate("=", X, Literal.ofDate((int) LocalDate.of(1582, 10, 12).toEpochDay())),
       "x = 1970-01-01 00:00:00", new Predicate("=", X, Literal.ofTimestampNtz(0)),
@@ -42,6 +44,8 @@ public final class Probe {
       case "load" -> TableManager.loadSnapshot(arguments[0]).build(ENGINE);
       case "checkpoint" -> table.checkpoint(ENGINE, table.getLatestSnapshot(ENGINE).getVersion());
       case "append-again" -> append(table, rowsOf(table.getLatestSnapshot(ENGINE).getScanBuilder().build()));
+      case "create-with-timestamps" -> create(table, List.of(), Map.of("delta.enableInCommitTimestamps", "true"));
+      case "create-by-p-twice" -> create(table, List.of("p", "p"), Map.of());
       default -> throw new IllegalArgumentException(arguments[1]);
     }
   }
@@ -68,6 +72,17 @@ public final class Probe {
       }
     }
     return batches;
+  }
+
+  private static void create(Table table, List<String> partitions, Map<String, String> properties) throws IOException {
+    Transaction transaction = table.createTransactionBuilder(ENGINE, "probe", Operation.CREATE_TABLE)
+        .withSchema(ENGINE, new StructType().add("k", IntegerType.INTEGER).add("p", IntegerType.INTEGER))
+        .withPartitionColumns(ENGINE, partitions)
+        .withTableProperties(ENGINE, properties)
+        .build(ENGINE);
+    for (var hook : transaction.commit(ENGINE, CloseableIterable.emptyIterable()).getPostCommitHooks()) {
+      hook.threadSafeInvoke(ENGINE);
+    }
   }
 
   private static void append(Table table, List<FilteredColumnarBatch> rows) throws IOException {

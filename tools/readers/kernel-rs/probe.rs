@@ -1,4 +1,5 @@
 //! `probe TABLE QUERY` reads with the kernel and its default engine, and writes the rows to stdout as an Arrow stream.
+//! The query `checkpoint` writes one instead.
 
 use std::sync::Arc;
 use std::{env, io};
@@ -12,6 +13,7 @@ use delta_kernel::object_store::local::LocalFileSystem;
 use delta_kernel::table_changes::TableChanges;
 use delta_kernel::{EngineData, KernelResult, Snapshot};
 use delta_kernel_default_engine::DefaultEngineBuilder;
+use delta_kernel_default_engine::executor::tokio::TokioMultiThreadExecutor;
 
 fn main() -> Result<()> {
     let [_, table, query] = &env::args().collect::<Vec<_>>()[..] else { bail!("usage: probe TABLE QUERY") };
@@ -27,6 +29,14 @@ fn main() -> Result<()> {
             let from = first_version_after(&snapshot, engine.as_ref(), 0, HistoryCommitType::Published)?.version;
             let changes = TableChanges::try_new(snapshot.table_root().clone(), engine.as_ref(), from, None)?;
             return print(changes.into_scan_builder().build()?.execute(engine)?);
+        }
+        "checkpoint" => {
+            // A checkpoint reads while it writes, which takes more than the default executor's one thread.
+            let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+            let executor = Arc::new(TokioMultiThreadExecutor::new(runtime.handle().clone()));
+            let builder = DefaultEngineBuilder::new(Arc::new(LocalFileSystem::new()));
+            snapshot.checkpoint(&builder.with_task_executor(executor).build(), None)?;
+            return Ok(());
         }
         _ => bail!("no such query: {query}"),
     };

@@ -127,3 +127,27 @@ def test_dot_in_a_name(t):
 def test_nan_outside_row_group_statistics(t):
     assert len(read(t.with_nan("nowhere"), "x > 1.0")) == 2
     assert read(t.with_nan("file"), "x > 1.0") == []
+
+
+def test_checksum_without_timestamp(t):
+    probe(t, "create-with-timestamps")
+    assert '"inCommitTimestamp":' in t.log(0).read_text()
+    assert "inCommitTimestampOpt" not in json.loads(t.log(0, "crc").read_text())
+
+
+def test_constant_first_comparison(t):
+    assert read(t.of(INT, 5, write_statistics=True), "x > 1") == [{"x": 5}]
+    assert read(t, "1 < x") == []
+
+
+def test_checkpoint_without_typed_partitions(t):
+    t.partitioned(INT, "1", properties={"delta.checkpoint.writeStatsAsStruct": "true"})
+    t.commit({"protocol": {"minReaderVersion": 1, "minWriterVersion": 3}})
+    probe(t, "checkpoint")
+    fields = pq.read_schema(t.log(2, "checkpoint.parquet")).field("add").type.names
+    assert "partitionValues" in fields and "partitionValues_parsed" not in fields
+
+
+def test_duplicate_partition_column(t):
+    probe(t, "create-by-p-twice")
+    assert '"partitionColumns":["p","p"]' in t.log(0).read_text()

@@ -2,9 +2,11 @@
 
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from by_hand import BINARY, INT, STRING, VARIANT, YEAR_2000, YEAR_9999, struct
 
@@ -70,3 +72,11 @@ def test_reordered_array_of_arrays(t):
     assert read(t.of(pa.list_(struct(a=INT)), None).add_column("k", INT)) == [(None, None)]
     assert read(t.of(pa.list_(pa.list_(struct(a=INT))), None)) == [(None,)]
     fails("Nested reorder of list", t.add_column("k", INT))
+
+
+def test_checkpoint_tombstones_with_statistics(t):
+    statistics = t.of(INT, 1).actions("add")[0]["stats"]
+    remove = {"path": "1.parquet", "deletionTimestamp": int(time.time() * 1000), "dataChange": True}
+    read(t.commit({"remove": {**remove, "stats": statistics}}), "checkpoint")
+    [tombstone] = pq.read_table(t.log(2, "checkpoint.parquet"))["remove"].drop_null().to_pylist()
+    assert tombstone["stats"] == statistics

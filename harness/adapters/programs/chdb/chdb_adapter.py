@@ -1,4 +1,4 @@
-"""ClickHouse: the table function `deltaLakeLocal`."""
+"""ClickHouse: the table function `deltaLakeLocal`, or on S3 `deltaLake`."""
 
 import os
 import pathlib
@@ -7,6 +7,7 @@ from typing import Any
 import chdb
 import chdb.session
 from deltacheck_adapter import Adapter, Dialect, Json, Skip, serve
+from deltacheck_adapter.stores import s3_settings
 
 _READS = ["filtered-read", "time-travel", "change-feed"]
 _APPENDS = ["append", "timestamp-ntz", "nested-types"]
@@ -46,9 +47,18 @@ def quoted(text: str) -> str:
     return f"'{escaped(text.encode())}'"
 
 
+def table_function(table: str) -> str:
+    if not table.startswith("s3://"):
+        return f"deltaLakeLocal({quoted(table)})"
+    # It takes its credentials from the environment, but not its endpoint.
+    endpoint = s3_settings().endpoint
+    return f"deltaLake({quoted(table.replace('s3:/', endpoint.rstrip('/'), 1) if endpoint else table)})"
+
+
 def work_above(*paths: str) -> None:
     """ClickHouse takes only paths below its working directory."""
-    os.chdir(os.path.commonpath([os.path.dirname(path) for path in paths]))
+    if folders := [os.path.dirname(path) for path in paths if os.path.isabs(path)]:
+        os.chdir(os.path.commonpath(folders))
 
 
 def _needs_equality(subject: Json, item: Json) -> bool:
@@ -102,6 +112,7 @@ class ClickHouse(Adapter):
             "capabilities": _READS + _APPENDS,
             "float_order": {"nan_unordered": True, "signed_zeros": False},
             "refuses": ["variantType", "variantType-preview", "variantShredding", "variantShredding-preview"],
+            "stores": ["s3"],
             "losses": [
                 "null-array-as-empty",
                 "null-map-as-empty",
@@ -116,12 +127,12 @@ class ClickHouse(Adapter):
         columns = ", ".join(map(sql.identifier, request["columns"] or [])) or "*"
         where = f" WHERE {sql.render(request['filter']['tree'])}" if request["filter"] else ""
         version = "" if request["version"] is None else f" SETTINGS delta_lake_snapshot_version = {request['version']}"
-        self.answer(request, f"SELECT {columns} FROM deltaLakeLocal({quoted(request['table'])}){where}{version}")
+        self.answer(request, f"SELECT {columns} FROM {table_function(request['table'])}{where}{version}")
 
     def changes(self, request: Json) -> None:
         ends = {"start": request["from"], "end": request["to"]}
         settings = ", ".join(f"delta_lake_snapshot_{end}_version = {at}" for end, at in ends.items() if at is not None)
-        table = f"deltaLakeLocal({quoted(request['table'])})"
+        table = table_function(request["table"])
         self.answer(request, f"SELECT * FROM {table} SETTINGS {settings}")
 
     def answer(self, request: Json, query: str) -> None:
@@ -132,7 +143,7 @@ class ClickHouse(Adapter):
         rows = request["rows"]
         columns = ", ".join(ClickHouseSql().identifier(column["name"]) for column in rows["columns"])
         source = f"file({quoted(rows['path'])}, ArrowStream)"
-        table = f"deltaLakeLocal({quoted(request['table'])})"
+        table = table_function(request["table"])
         work_above(request["table"], rows["path"])
         self.session.query(f"INSERT INTO FUNCTION {table} ({columns}) SELECT * FROM {source}")
 

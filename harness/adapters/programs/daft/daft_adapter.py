@@ -1,4 +1,4 @@
-"""Daft: `read_deltalake`, and `write_deltalake` to append."""
+"""Daft: `read_deltalake`, and `write_deltalake` to write."""
 
 import logging
 from typing import Any
@@ -7,9 +7,25 @@ import daft
 from deltacheck_adapter import Adapter, Json, serve
 from deltacheck_adapter.arrow import arrow_type, read_rows, write_rows
 from deltacheck_adapter.frames import Builder, version_of
+from deltacheck_adapter.stores import s3_settings
 
 _READS = ["filtered-read", "time-travel", "timestamp-travel"]
-_APPENDS = ["append", "timestamp-ntz", "nested-types"]
+_WRITES = [
+    "append",
+    "overwrite",
+    "schema-replacement",
+    "timestamp-ntz",
+    "nested-types",
+    "any-name",
+    "change-data",
+    "write-serializable",
+]
+_OTHER_ROWS = "write rows of another schema than the table's"
+_LIMITS = [
+    (_OTHER_ROWS, ["append|overwrite", "!replace-schema", "other-columns|refusal:fields-reordered"], []),
+    (_OTHER_ROWS, ["append|overwrite", "!replace-schema"], ["given:other-type"]),
+    ("write a BINARY partition column", ["append|overwrite"], ["partition", "type:binary"]),
+]
 
 
 def daft_type(delta: str) -> Any:
@@ -53,20 +69,32 @@ class Expressions(Builder):
         return daft.functions.when(condition, then).otherwise(otherwise)
 
 
+def s3_access() -> Any:
+    s3 = s3_settings()
+    is_secure = not (s3.endpoint or "").startswith("http:")
+    keys = {"key_id": s3.key, "access_key": s3.secret, "session_token": s3.token}
+    return daft.io.IOConfig(daft.io.S3Config(s3.region, s3.endpoint, use_ssl=is_secure, **keys))
+
+
 class Daft(Adapter):
     def hello(self, request: Json) -> Json:
         # It warns of every read of a partitioned table without a filter.
         logging.getLogger("daft.io.delta_lake").setLevel(logging.ERROR)
+        self.access = s3_access() if request.get("store") else None
         return {
             "name": "daft",
             "version": daft.__version__,
-            "capabilities": _READS + _APPENDS,
+            "capabilities": _READS + _WRITES,
+            "limits": {
+                "steps": [{"cannot": what, "when": {"step": step, "column": column}} for what, step, column in _LIMITS]
+            },
             "float_order": {"nan_unordered": False, "signed_zeros": True},
             "refuses": ["deletionVectors"],
+            "stores": ["s3"],
         }
 
     def read(self, request: Json) -> None:
-        frame = daft.read_deltalake(request["table"], version=version_of(request))
+        frame = daft.read_deltalake(request["table"], version=version_of(request), io_config=self.access)
         if request["filter"]:
             frame = frame.where(Expressions().build(request["filter"]["tree"]))
         if request["columns"]:
@@ -74,7 +102,12 @@ class Daft(Adapter):
         write_rows(request, frame.to_arrow())
 
     def append(self, request: Json) -> None:
-        daft.from_arrow(read_rows(request["rows"])).write_deltalake(request["table"], mode="append")
+        frame = daft.from_arrow(read_rows(request["rows"]))
+        frame.write_deltalake(
+            request["table"], mode=request["op"], schema_mode=request["schema_mode"], io_config=self.access
+        )
+
+    overwrite = append
 
     def classify(self, error: BaseException) -> str:
         if "panicked" in str(error):

@@ -1,6 +1,6 @@
 """What the Python adapters share: the message loop, and expressions as SQL or as values."""
 
 from .expressions import Dialect, literal_value
-from .loop import Adapter, Json, Skip, serve
+from .loop import Adapter, BrokenPromise, Json, Skip, serve
 
-__all__ = ["Adapter", "Dialect", "Json", "Skip", "literal_value", "serve"]
+__all__ = ["Adapter", "BrokenPromise", "Dialect", "Json", "Skip", "literal_value", "serve"]

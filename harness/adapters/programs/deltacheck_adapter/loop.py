@@ -33,6 +33,10 @@ class Skip(Exception):
     """The engine's API has no way to spell an expression, so the engine was not asked."""
 
 
+class BrokenPromise(Exception):
+    """The engine has answered, and the answer is not what its documentation says."""
+
+
 class Adapter:
     """Has a method for each message that it declares, named as the message with `_` for `-`.
 
@@ -104,6 +108,8 @@ def _dependencies(hello: Json) -> Json:
 
 
 def _class_of(adapter: Adapter, error: BaseException) -> str:
+    if isinstance(error, BrokenPromise):
+        return "broken-promise"
     if type(error).__name__ == "PanicException":
         return "panic"
     # Errors of the file system often arrive as text, from deep inside other errors.

@@ -77,7 +77,10 @@ class SessionAdapter(Adapter):
             options[f"{request['schema_mode']}Schema"] = "true"
         if transaction := request["transaction"]:
             options.update(txnAppId=transaction["app_id"], txnVersion=str(transaction["version"]))
-        self.writer(request).mode(mode).options(**options).save(request["table"])
+        self.finish(self.writer(request).mode(mode).options(**options), request)
+
+    def finish(self, writer: Any, request: Json) -> None:
+        writer.save(request["table"])
 
     def append(self, request: Json) -> None:
         self.save(request, "append")
@@ -123,6 +126,18 @@ class SessionAdapter(Adapter):
 
     def drop_not_null(self, request: Json) -> None:
         self.alter(request, f"ALTER COLUMN {sql.path(request['column'])} DROP NOT NULL")
+
+    def alter_field(self, request: Json) -> None:
+        parent, change = request["parent"], {**request, **request["change"]}
+        if "columns" in change:
+            change["columns"] = [{**field, "name": [*parent, field["name"]]} for field in change["columns"]]
+        else:
+            change["column"] = [*parent, change["column"]]
+        getattr(self, change["op"].replace("-", "_"))(change)
+
+    def set_default(self, request: Json) -> None:
+        change = f"SET DEFAULT {request['default']['sql']}" if request["default"] else "DROP DEFAULT"
+        self.alter(request, f"ALTER COLUMN {sql.name(request['column'])} {change}")
 
     def add_constraint(self, request: Json) -> None:
         self.alter(request, f"ADD CONSTRAINT {sql.name(request['name'])} CHECK ({sql.condition(request['check'])})")

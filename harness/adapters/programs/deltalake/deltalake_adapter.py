@@ -5,33 +5,38 @@ import os
 import re
 import time
 import warnings
+from contextlib import AbstractContextManager
+from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import deltalake
+import descriptions
 import forms
 import merging
 import options
 import pyarrow as pa
 import read_paths
 import release
+import side_calls
+import trials
 import writing
-from datafusion_sql import assignments, partition_filters, python_values, sql
+from as_values import partition_filters, python_values, tuple_filters
 from deltacheck_adapter import Adapter, Json, Skip, serve
 from deltacheck_adapter.arrow import write_rows
+from deltacheck_adapter.datafusion import assignments, sql
+from deltacheck_adapter.stores import CLOUDS
 from deltalake import DeltaTable, exceptions
-from handles import Handles, address, local_zone, moment, opened, storage
+from handles import Handles, address, local_zone, moment, opened, spelled
+from options import commit, given
 
-
-def _given(**options: Any) -> Json:
-    """Without the options that ask for nothing, which an old release may lack."""
-    return {name: value for name, value in options.items() if value}
+# Those that every release knows.
+_USUAL_PROPERTIES = {"delta.appendOnly", "delta.checkpointInterval", "delta.enableChangeDataFeed"}
 
 
 def _field(column: Json) -> Json:
     invariant = column["invariant"] and json.dumps({"expression": {"expression": sql(column["invariant"])}})
     rules = {"delta.generationExpression": sql(column["generated"]), "delta.invariants": invariant}
-    return {"name": column["name"], "type": column["type"], "nullable": column["nullable"], "metadata": _given(**rules)}
+    return {"name": column["name"], "type": column["type"], "nullable": column["nullable"], "metadata": given(**rules)}
 
 
 def _schema(columns: list[Json]) -> deltalake.Schema:
@@ -50,12 +55,42 @@ def _is_repeated(table: DeltaTable, transaction: Json | None) -> bool:
 
 
 def _rewriting(table: DeltaTable, request: Json) -> Json:
-    form, names = request["form"], [field.name for field in table.schema().fields]
-    return options.for_files(form, names) | options.for_execution(form) | options.for_commit(request)
+    names = [field.name for field in table.schema().fields]
+    names += [column["name"] for column in request["source"]["columns"]] if "source" in request else []
+    return options.for_files(request["form"], names) | options.for_execution(request["form"])
+
+
+def _changes(table: DeltaTable, request: Json) -> Json:
+    """What an UPDATE sets, as SQL or as values."""
+    if request["form"].get("assignments") == "values":
+        types = {field["name"]: field["type"] for field in json.loads(table.schema().to_json())["fields"]}
+        if values := python_values(request["assignments"], types):
+            times = {name: spelled(own, request["form"]) for name, own in values.items() if isinstance(own, datetime)}
+            return {"new_values": values | times}
+    return {"updates": assignments(request["assignments"])}
+
+
+def _mode(form: Json) -> str | None:
+    """`error` is the default."""
+    return "ignore" if form.get("mode") == "ignore" else None
+
+
+def _allowing(properties: Json) -> bool | None:
+    """False, where the guard against a property that the release does not know has to be lifted."""
+    return None if _USUAL_PROPERTIES.issuperset(properties) else False
 
 
 def _is_relaxed(request: Json) -> bool:
     return bool(request["form"].get("checks") == "relaxed")
+
+
+def _forget_aws() -> None:
+    """The endpoint of a race is on loopback, and the user's own settings for AWS have no place there."""
+    for name in [name for name in os.environ if name.upper().startswith("AWS_")]:
+        del os.environ[name]
+    os.environ.update(AWS_EC2_METADATA_DISABLED="true", NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
+    # A build that loses its storage options must fail, and not turn to AWS.
+    os.environ["AWS_ENDPOINT_URL"] = "unset"
 
 
 class Deltalake(Adapter):
@@ -66,10 +101,13 @@ class Deltalake(Adapter):
         self.planned: tuple[Json, deltalake.Schema] | None = None
 
     def hello(self, request: Json) -> Json:
+        if not request.get("store"):
+            _forget_aws()
         self.scratch = Path(request["scratch"])
         reply = release.hello() | {"forms": forms.declared()}
         reply["other_read_paths"][0]["forms"] = forms.declared_for_pyarrow()
-        return reply
+        # Older releases commit to S3 only through a lock.
+        return reply | {"stores": [*CLOUDS, "hdfs"] if release.VERSION >= (1, 0) else []}
 
     def respond(self, request: Json) -> Json:
         request["form"] = request.get("form") or {}
@@ -103,6 +141,9 @@ class Deltalake(Adapter):
         self.handles.writers[request["writer"]] = opened(request)
 
     def read(self, request: Json) -> Json:
+        self._try_guards(request)
+        if request["form"].get("also") == "describe":
+            descriptions.check(request["table"], self.scratch)
         table = self.handles.to_read(request)
         rows = read_paths.read(table, request)
         if rows is None:
@@ -119,56 +160,54 @@ class Deltalake(Adapter):
         }
 
     def changes(self, request: Json) -> None:
+        self._try_guards(request)
         write_rows(request, read_paths.changes(self.handles.to_read(request), request))
 
     def history(self, request: Json) -> Json:
         limit = [int(request["form"]["limit"])] if "limit" in request["form"] else []
+        if request["form"].get("also") == "old-handle":
+            descriptions.check_old_history(request["table"])
         commits = self.handles.to_read(request).history(*limit)
         return {"commits": [{"version": each.get("version"), "time": each.get("timestamp")} for each in commits]}
 
     def create(self, request: Json) -> None:
+        self._try_guards(request)
         form, schema = request["form"], _schema(request["columns"])
         if form.get("create") == "first-write":
             if not all(key.startswith("delta.") for key in request["properties"]):
                 raise Skip("a write takes no property of the user's own")
             self.planned = request, schema
             return
-        table = DeltaTable.create(
-            address(request),
-            release.arrow_schema(schema) if form.get("schema") == "arrow" else schema,
-            partition_by=request["partition_by"],
-            configuration=request["properties"],
-            storage_options=storage(request),
-            # Otherwise it takes no property of the user's own.
-            raise_if_key_not_exists=False,
-            **_given(mode=form.get("mode")),
-            **options.for_naming(form),
-            **options.for_commit(request),
+        more = writing.of_new_table(request) | given(
+            mode="overwrite" if request["op"] == "replace-table" else _mode(form),
+            raise_if_key_not_exists=_allowing(request["properties"]),
         )
-        self.handles.keep(table)
+        schema = release.arrow_schema(schema) if form.get("schema") == "arrow" else schema
+        self.handles.keep(commit(request, DeltaTable.create, address(request), schema, **more))
+
+    replace_table = create
 
     def convert(self, request: Json) -> None:
+        self._try_guards(request)
         form = request["form"]
         partitions = _schema(request["partition_by"]) if request["partition_by"] else None
         if partitions is not None and hasattr(partitions, "to_pyarrow"):
             partitions = partitions.to_pyarrow()
-        deltalake.convert_to_deltalake(
-            address(request),
+        more = options.for_naming(form) | given(
             partition_by=partitions,
             partition_strategy=None if partitions is None else "hive",
-            **_given(mode=form.get("mode")),
-            **({"collect_stats": False} if form.get("statistics") == "off" else {}),
-            **options.for_naming(form),
-            **options.for_commit(request),
+            mode=_mode(form),
+            collect_stats=False if form.get("statistics") == "off" else None,
         )
+        commit(request, deltalake.convert_to_deltalake, address(request), **more)
 
     def append(self, request: Json) -> None:
         if self.planned is not None:
             (create, schema), self.planned = self.planned, None
             writing.write_first(create, schema, request, self.scratch)
             return
-        with self.handles.to_write(request) as table:
-            if _is_repeated(table, request["transaction"]):
+        with self._to_write(request) as table:
+            if "mode" not in request["form"] and _is_repeated(table, request["transaction"]):
                 return
             is_by_path = "address" in request["form"] and request["writer"] is None
             writing.write(table, address(request) if is_by_path else table, request, self.scratch)
@@ -178,99 +217,97 @@ class Deltalake(Adapter):
     overwrite = replace_where = append
 
     def delete(self, request: Json) -> Json:
-        with self.handles.to_write(request) as table:
-            return _counts(table.delete(sql(request["filter"]), **_rewriting(table, request)))
+        with self._to_write(request) as table:
+            more = given(predicate=sql(request["filter"])) | _rewriting(table, request)
+            return _counts(commit(request, table.delete, **more))
 
     def update(self, request: Json) -> Json:
-        with self.handles.to_write(request) as table:
-            changes: Json = {"updates": assignments(request["assignments"])}
-            if request["form"].get("assignments") == "values":
-                types = {field["name"]: field["type"] for field in json.loads(table.schema().to_json())["fields"]}
-                values = python_values(request["assignments"], types)
-                changes = {"new_values": values} if values else changes
-            return _counts(table.update(**changes, predicate=sql(request["filter"]), **_rewriting(table, request)))
+        with self._to_write(request) as table:
+            more = given(predicate=sql(request["filter"])) | _rewriting(table, request)
+            return _counts(commit(request, table.update, **_changes(table, request), **more))
 
     def merge(self, request: Json) -> Json:
-        with self.handles.to_write(request) as table:
+        with self._to_write(request) as table:
             if _is_repeated(table, request["transaction"]):
                 return {}
             source = writing.rows_of(request["source"], request, table, self.scratch)
-            more = _given(merge_schema=request["schema_mode"] == "merge") | _rewriting(table, request)
+            more = given(merge_schema=request["schema_mode"] == "merge" or None) | _rewriting(table, request)
             return _counts(merging.merge(table, source, request, more))
 
     def optimize(self, request: Json) -> Json:
-        filters = request["filter"] and partition_filters(request["filter"]["tree"])
-        with self.handles.to_write(request) as table:
+        tree = request["filter"] and request["filter"]["tree"]
+        filters = tree and partition_filters(tree)
+        if tree and request["form"].get("filters") == "typed":
+            [filters] = tuple_filters(tree) or [filters]
+        with self._to_write(request) as table:
+            more = given(partition_filters=filters) | _rewriting(table, request)
             if request["z_order"]:
-                return _counts(table.optimize.z_order(request["z_order"], filters, **_rewriting(table, request)))
-            return _counts(table.optimize.compact(filters, **_rewriting(table, request)))
+                return _counts(commit(request, table.optimize.z_order, request["z_order"], **more))
+            return _counts(commit(request, table.optimize.compact, **more))
 
     def vacuum(self, request: Json) -> None:
         # A file that was removed within this millisecond would outlive a retention of zero.
         time.sleep(0.002)
-        with self.handles.to_write(request) as table:
-            table.vacuum(
-                request["retain_hours"],
-                dry_run=request["dry_run"],
-                enforce_retention_duration=not request["unchecked"],
-                **_given(full=not request["lite"], keep_versions=request["keep_versions"]),
-                **options.for_commit(request),
-            )
+        more = given(
+            retention_hours=request["retain_hours"],
+            dry_run=None if request["dry_run"] else False,
+            enforce_retention_duration=False if request["unchecked"] else None,
+            full=None if request["lite"] else True,
+            keep_versions=request["keep_versions"] or None,
+        )
+        with self._to_write(request) as table:
+            commit(request, table.vacuum, **more)
 
     def checkpoint(self, request: Json) -> None:
-        with self.handles.to_write(request) as table:
-            match request["form"].get("also"):
-                case "repair":
-                    table.repair(dry_run=False, **options.for_commit(request))
-                case "manifest":
-                    table.generate()
-                case "compact-log" if (count := len(list(table.history(3)))) > 1 and request["writer"] is None:
-                    table.compact_logs(table.version() - count + 1, table.version())
+        with self._to_write(request) as table:
+            side_calls.before_checkpoint(table, request)
             table.create_checkpoint()
 
     def clean_log(self, request: Json) -> None:
-        with self.handles.to_write(request) as table:
+        with self._to_write(request) as table:
             table.cleanup_metadata()
 
     def restore(self, request: Json) -> Json:
         target = request["version"] if request["time"] is None else moment(request["time"], request["form"])
-        with self.handles.to_write(request) as table:
-            return _counts(
-                table.restore(
-                    target, **_given(ignore_missing_files=_is_relaxed(request)), **options.for_commit(request)
-                )
-            )
+        with self._to_write(request) as table:
+            more = given(ignore_missing_files=_is_relaxed(request) or None)
+            return _counts(commit(request, table.restore, target, **more))
 
     def add_columns(self, request: Json) -> None:
-        with self.handles.to_write(request) as table:
-            table.alter.add_columns(_schema(request["columns"]).fields, **options.for_commit(request))
+        fields = _schema(request["columns"]).fields
+        with self._to_write(request) as table:
+            commit(request, table.alter.add_columns, fields[0] if len(fields) == 1 else fields)
 
     def drop_not_null(self, request: Json) -> None:
-        with self.handles.to_write(request) as table:
-            table.alter.drop_column_not_null(request["column"], **options.for_commit(request))
+        with self._to_write(request) as table:
+            commit(request, table.alter.drop_column_not_null, request["column"])
 
     def add_constraint(self, request: Json) -> None:
-        with self.handles.to_write(request) as table:
-            table.alter.add_constraint({request["name"]: sql(request["check"])}, **options.for_commit(request))
+        # A case adds one at a time, so any other in the same call must go again.
+        others = {"deltacheck_other": "1 = 1"} if request["form"].get("constraints") == "several" else {}
+        with self._to_write(request) as table:
+            commit(request, table.alter.add_constraint, others | {request["name"]: sql(request["check"])})
+            for name in others:
+                commit(request, table.alter.drop_constraint, name)
 
     def drop_constraint(self, request: Json) -> None:
-        with self.handles.to_write(request) as table:
-            table.alter.drop_constraint(request["name"], not _is_relaxed(request), **options.for_commit(request))
+        more = given(raise_if_not_exists=False if _is_relaxed(request) else None)
+        with self._to_write(request) as table:
+            commit(request, table.alter.drop_constraint, request["name"], **more)
 
     def set_properties(self, request: Json) -> None:
-        form, more = request["form"], options.for_commit(request)
-        with self.handles.to_write(request) as table:
-            table.alter.set_table_properties(request["properties"], raise_if_not_exists=False, **more)
-            if "name" in form:
-                table.alter.set_table_name(form["name"], **more)
-            if "description" in form:
-                table.alter.set_table_description(form["description"], **more)
-            if form.get("also") == "comment":
-                table.alter.set_column_metadata(table.schema().fields[0].name, {"comment": "The first."}, **more)
-            if form.get("also") == "feature":
-                table.alter.add_feature(
-                    deltalake.TableFeatures.AppendOnly, allow_protocol_versions_increase=True, **more
-                )
+        more = given(raise_if_not_exists=_allowing(request["properties"]))
+        with self._to_write(request) as table:
+            commit(request, table.alter.set_table_properties, request["properties"], **more)
+            side_calls.after_properties(table, request)
+
+    def _to_write(self, request: Json) -> AbstractContextManager[DeltaTable]:
+        self._try_guards(request)
+        return self.handles.to_write(request)
+
+    def _try_guards(self, request: Json) -> None:
+        if request["form"].get("guards") == "tried":
+            trials.run(request["op"], request["table"], self.scratch)
 
 
 def _counts(metrics: Json) -> Json:
@@ -287,9 +324,5 @@ def _counts(metrics: Json) -> Json:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     pa.set_cpu_count(1)
-    # Its only store beside local folders is on loopback, and the user's own settings for AWS have no place there.
-    for name in [name for name in os.environ if name.upper().startswith("AWS_")]:
-        del os.environ[name]
-    os.environ.update(AWS_EC2_METADATA_DISABLED="true", NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
     os.environ["POLARS_MAX_THREADS"] = "1"
     serve(Deltalake)

@@ -1,7 +1,10 @@
 """The forms in which the installed release can be called. `docs/forms.md` says what each does."""
 
+import functools
+
 import deltalake
 import pyarrow as pa
+import trials
 from deltacheck_adapter import Json
 from deltacheck_adapter.forms import WITH_ROWS, WRITES, has_type, installed, option
 from deltalake import DeltaTable
@@ -140,14 +143,46 @@ def _of_surroundings() -> list[tuple[bool, Json]]:
     ]
 
 
+def _of_scenarios() -> list[tuple[bool, Json]]:
+    """These tell something only in a step that is written for them, so they are never drawn."""
+    commits = [*_COMMITS, "create", "convert", "vacuum"]
+    is_recent, is_1_7 = VERSION >= (1, 6), VERSION >= (1, 7)
+    undrawn = functools.partial(option, weight=0)
+    return [
+        (True, undrawn("probes", ["off"], ["create"])),
+        (_IS_1, undrawn("upkeep", ["complete"], ["vacuum", "optimize", "checkpoint", "clean-log"])),
+        (_IS_1, undrawn("hooks", ["no-checkpoint", "no-cleanup", "cleanup", "default"], commits)),
+        (_IS_1, undrawn("arguments", ["positional"], commits)),
+        (_IS_1, undrawn("commits", ["one"], ["optimize"])),
+        (True, undrawn("codec", ["snappy", "brotli", "lz4"], _WRITES_FILES)),
+        (True, undrawn("level", ["least", "most"], _WRITES_FILES)),
+        (True, undrawn("pages", ["few-rows", "few-bytes"], _WRITES_FILES)),
+        (_IS_1, undrawn("statistics", ["on"], ["convert"])),
+        (True, undrawn("via", ["pruned"], ["select"])),
+        (_IS_1, undrawn("files", ["own"], ["replace-where"])),
+        (_IS_1, undrawn("aliases", ["source-only", "target-only"], ["merge"])),
+        (_IS_1, undrawn("transactions", ["several"], WITH_ROWS)),
+        (is_recent, undrawn("constraints", ["several"], ["add-constraint"])),
+        (True, undrawn("time", ["zoned"], ["update"])),
+        (is_1_7, undrawn("time", ["naive"], ["update"])),
+        (is_1_7, undrawn("filters", ["typed"], ["optimize"])),
+        (is_1_7, undrawn("filters", ["terse", "sql", "deprecated"], ["select"])),
+        (is_recent, undrawn("also", ["describe"], ["select"])),
+        (is_recent, undrawn("also", ["old-handle"], ["history"])),
+        (is_recent, undrawn("guards", ["tried"], ["select" if op == "read" else op for op in trials.BY_REQUEST])),
+    ]
+
+
 def declared() -> list[Json]:
-    return [entry for has, entry in _of_rows() + _of_writes() + _of_reads() + _of_surroundings() if has]
+    every = _of_rows() + _of_writes() + _of_reads() + _of_surroundings() + _of_scenarios()
+    return [entry for has, entry in every if has]
 
 
 def declared_for_pyarrow() -> list[Json]:
     return [
         option("via", ["table", "large", "options", *installed("pandas")], ["select"], 30),
         option("via", ["tuples", "pruned"], ["select"], 40, step=["filter"]),
+        option("filters", ["deprecated"], ["select"], 0),
         option("filesystem", ["local"], ["select"]),
         _FOLDERS,
         option("handle", ["last", "first"], ["select"], step=_AFRESH),

@@ -10,6 +10,7 @@ from typing import Any
 
 from deltacheck_adapter import Json
 from deltalake import DeltaTable
+from options import given
 
 _EPOCH = datetime.datetime.fromtimestamp(0, datetime.timezone.utc)
 _EAST = datetime.timezone(datetime.timedelta(hours=5, minutes=30))
@@ -17,7 +18,10 @@ _EAST = datetime.timezone(datetime.timedelta(hours=5, minutes=30))
 
 def moment(millis: int, form: Json) -> Any:
     """A time as the form spells it."""
-    utc = _EPOCH + datetime.timedelta(milliseconds=millis)
+    return spelled(_EPOCH + datetime.timedelta(milliseconds=millis), form)
+
+
+def spelled(utc: datetime.datetime, form: Json) -> Any:
     spellings = {"text": utc.isoformat(), "naive": utc.replace(tzinfo=None)}
     # The ends of the calendar have no room for an offset.
     return (
@@ -70,7 +74,7 @@ def opened(request: Json, version: int | None = None) -> DeltaTable:
     asks_first = "address" in request["form"] and hasattr(DeltaTable, "is_deltatable")
     if asks_first and not DeltaTable.is_deltatable(str(address(request))):
         raise LookupError("is_deltatable denies that this is a table")
-    return DeltaTable(address(request), version=version, storage_options=storage(request))
+    return DeltaTable(address(request), **given(version=version, storage_options=storage(request)))
 
 
 class Handles:

@@ -7,11 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 import release
-from datafusion_sql import tuple_filters
+from as_values import Term, tuple_filters
 from deltacheck_adapter import Json, Skip
+from deltacheck_adapter.datafusion import sql
 from deltalake import DeltaTable
-
-Term = tuple[str, str, Any]
 
 
 def files(table: DeltaTable, request: Json) -> pa.Table:
@@ -59,12 +58,16 @@ def _text(value: Any) -> Any:
 def _filtering(method: Callable[..., Any], table: DeltaTable, request: Json) -> Json:
     if request["filter"] is None:
         return {}
+    if request["form"].get("filters") == "sql":
+        return pruning(method, sql(request["filter"]))
     tuples = tuple_filters(request["filter"]["tree"]) or []
     takes_any = release.takes(method, "file_pruning_predicate")
     filters = partition_terms(table, tuples) or (takes_any and tuples)
     if not filters:
         raise Skip("a list of files takes only plain comparisons of a column with values")
-    return pruning(method, filters)
+    return (
+        {"partition_filters": filters} if request["form"].get("filters") == "deprecated" else pruning(method, filters)
+    )
 
 
 def _sizes(sizes: list[int]) -> pa.Table:

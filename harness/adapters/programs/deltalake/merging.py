@@ -2,28 +2,36 @@
 
 from typing import Any
 
-from datafusion_sql import assignments, sql
+import options
 from deltacheck_adapter import Json
+from deltacheck_adapter.datafusion import assignments, sql
 from deltalake import DeltaTable
 from deltalake.table import TableMerger
 
+_ALIASES: dict[str, dict[str, str]] = {
+    "letters": {"s": "s", "t": "t"},
+    "words": {"s": "source", "t": "target"},
+    "source-only": {"s": "s"},
+    "target-only": {"t": "t"},
+}
 
-def merge(table: DeltaTable, source: Any, request: Json, options: Json) -> Json:
+
+def merge(table: DeltaTable, source: Any, request: Json, more: Json) -> Json:
     """Returns the package's metrics."""
-    aliases = {"s": "source", "t": "target"} if request["form"].get("aliases") == "words" else {"s": "s", "t": "t"}
+    aliases = _ALIASES[request["form"].get("aliases", "letters")]
     on, clauses = _aliased([request["on"], request["clauses"]], aliases)
-    merger = table.merge(source, sql(on), source_alias=aliases["s"], target_alias=aliases["t"], **options)
+    more |= options.given(source_alias=aliases.get("s"), target_alias=aliases.get("t"))
+    merger = options.commit(request, table.merge, source, sql(on), **more)
     given = [column["name"] for column in request["source"]["columns"]]
     for clause in clauses:
-        copied = _copied(clause, aliases["s"]) if request["form"].get("star") == "except" else None
+        condition = options.given(predicate=sql(clause["condition"]))
+        copied = _copied(clause, aliases["s"]) if "s" in aliases and request["form"].get("star") == "except" else None
         if copied:
             star = _method(merger, {**clause, "then": "set-all"})
-            merger = star(
-                predicate=sql(clause["condition"]), except_cols=[name for name in given if name not in copied]
-            )
+            merger = star(**condition, except_cols=[name for name in given if name not in copied])
         else:
             updates = [assignments(clause["assignments"])] if clause["then"] == "set" else []
-            merger = _method(merger, clause)(*updates, predicate=sql(clause["condition"]))
+            merger = _method(merger, clause)(*updates, **condition)
     metrics: Json = merger.execute()
     return metrics
 

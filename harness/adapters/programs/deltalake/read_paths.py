@@ -11,12 +11,15 @@ import pyarrow.compute as pc
 import pyarrow.dataset
 import pyarrow.fs
 import release
-from datafusion_sql import identifier, sql, tuple_filters
+from as_values import terse_filters, tuple_filters
 from deltacheck_adapter import Json, Skip
 from deltacheck_adapter.arrow import arrow_type
+from deltacheck_adapter.datafusion import identifier, sql
 from deltacheck_adapter.frames import Builder
 from deltalake import DeltaTable
 from handles import moment
+from options import given
+from promises import expect
 
 _PARALLEL = {"datafusion.execution.target_partitions": "4", "datafusion.execution.batch_size": "2"}
 
@@ -24,6 +27,8 @@ _PARALLEL = {"datafusion.execution.target_partitions": "4", "datafusion.executio
 def read(table: DeltaTable, request: Json) -> pa.Table | None:
     """None where it gives no batch, and so no schema."""
     form = request["form"]
+    if "answer" in form and not {field.name for field in table.schema().fields}.issuperset(request["columns"] or []):
+        raise Skip("such an answer has no projection, in which the package could miss a column")
     match form.get("answer"):
         case "files":
             return listings.files(table, request)
@@ -38,21 +43,26 @@ def read(table: DeltaTable, request: Json) -> pa.Table | None:
             return _query(table, request, 'COUNT(*) AS "_count"')
         case "bounds":
             return _bounds(table, request)
-    if request["read_path"] is not None or not release.HAS_DATAFUSION:
+    if request["read_path"] is not None or not release.HAS_DATAFUSION or form.get("via") == "pruned":
         return _with_pyarrow(table, request)
     if "limit" in form or form.get("via") in (None, "parallel"):
         return _query(table, request, ", ".join(map(identifier, request["columns"] or [])) or "*")
     columns, condition = request["columns"], sql(request["filter"])
     if form["via"] == "scan":
-        return _whole(table.scan(columns, condition))
-    tuples = form["via"] == "tuples" and request["filter"] and tuple_filters(request["filter"]["tree"])
-    return _materialised(table, form, columns=columns, filters=tuples or condition, engine="datafusion")
+        return _in_order(_whole(table.scan(**given(columns=columns, predicate=condition))), columns)
+    filters: Any = None
+    if condition and form.get("filters") == "terse":
+        filters = terse_filters(request["filter"]["tree"], table.schema().fields[0].name)
+    elif condition and form["via"] == "tuples":
+        filters = tuple_filters(request["filter"]["tree"], of_rows=True)
+    return _materialised(table, form, columns=columns, filters=filters or condition, engine="datafusion")
 
 
 def changes(table: DeltaTable, request: Json) -> pa.Table:
     arguments: Json = {}
     for theirs, ours in {"starting": "from", "ending": "to"}.items():
-        if request[ours] is not None:
+        # The default start is version 0.
+        if request[ours] is not None and (ours, request[ours]) != ("from", 0):
             arguments[f"{theirs}_version"] = request[ours]
         if request[f"{ours}_time"] is not None:
             spelling = {"time": "zoned"} if request["form"].get("time") == "zoned" else {}
@@ -66,7 +76,17 @@ def changes(table: DeltaTable, request: Json) -> pa.Table:
     if via == "halves" and (names := _primitive_columns(table)):
         tests = [f"{identifier(names[0])} {test}" for test in ("IS NULL", "IS NOT NULL")]
         return pa.concat_tables(_whole(table.load_cdf(**arguments, predicate=test)) for test in tests)
-    return _whole(table.load_cdf(**arguments))
+    rows = _whole(table.load_cdf(**arguments))
+    if via == "columns":
+        expect("whether the feed has a column that was not asked for", "_commit_timestamp" in rows.column_names, False)
+    return rows
+
+
+def _in_order(rows: pa.Table, columns: list[str] | None) -> pa.Table:
+    """deltacheck takes columns in any order, but the package promises that of the projection."""
+    if columns and sorted(columns) == sorted(rows.column_names):
+        expect("the order of the columns", rows.column_names, columns)
+    return rows
 
 
 def _whole(stream: Any) -> pa.Table:
@@ -102,13 +122,17 @@ def _bounds(table: DeltaTable, request: Json) -> pa.Table | None:
 
 
 def _materialised(table: DeltaTable, form: Json, **arguments: Any) -> pa.Table:
+    arguments = given(**arguments)
     if form["via"] != "pandas":
-        return table.to_pyarrow_table(**arguments)
+        return _in_order(table.to_pyarrow_table(**arguments), arguments.get("columns"))
     import pandas  # It is slow to import, and seldom needed.
 
     # Only these types tell NULL from NaN.
     frame = table.to_pandas(**arguments, types_mapper=pandas.ArrowDtype)
-    return pa.table({name: pa.array(frame[name]) for name in frame})
+    expect(
+        "whether the frame has the mapped types", all(isinstance(own, pandas.ArrowDtype) for own in frame.dtypes), True
+    )
+    return _in_order(pa.table({name: pa.array(frame[name]) for name in frame}), arguments.get("columns"))
 
 
 def _with_pyarrow(table: DeltaTable, request: Json) -> pa.Table:
@@ -121,7 +145,10 @@ def _with_pyarrow(table: DeltaTable, request: Json) -> pa.Table:
     # A filter on partition columns selects files exactly, so that no row is left to filter.
     if partitions := listings.partition_terms(table, tuples):
         if via == "pruned":
-            more |= listings.pruning(table.to_pyarrow_dataset, partitions)
+            is_deprecated = form.get("filters") == "deprecated"
+            more |= (
+                {"partitions": partitions} if is_deprecated else listings.pruning(table.to_pyarrow_dataset, partitions)
+            )
             return table.to_pyarrow_dataset(**more).to_table(columns=columns)
         if via in ("table", "pandas"):
             return _materialised(table, form, partitions=partitions, columns=columns, **more)

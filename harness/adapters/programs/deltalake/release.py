@@ -82,6 +82,7 @@ def hello() -> Json:
         # No signature tells of these.
         "generated-columns": VERSION >= (1, 0),
         "common-functions": VERSION >= (1, 0),
+        "replace-table": VERSION >= (1, 0),
         "races": VERSION >= (1, 0),
         "deletion-vectors": VERSION >= (1, 5),
         "column-mapping": VERSION >= (1, 7),

@@ -13,9 +13,9 @@ import options
 import own_files
 import pyarrow as pa
 import release
-from datafusion_sql import sql
 from deltacheck_adapter import Json
 from deltacheck_adapter.arrow import read_rows
+from deltacheck_adapter.datafusion import sql
 from deltacheck_adapter.shapes import shaped
 from deltalake import DeltaTable
 from handles import address, storage
@@ -35,13 +35,14 @@ def write(table: DeltaTable, target: Any, request: Json, scratch: Path) -> None:
     form, partitions = request["form"], table.metadata().partition_columns
     if "files" in form and request["schema_mode"] is None:
         rows, schema = read_rows(request["rows"]), release.arrow_schema(table.schema())
-        is_plain = table.protocol().min_writer_version <= 2 and not partitions
-        if own_files.are_wanted(form, rows, schema, is_plain):
-            actions = own_files.write(request["table"], rows)
-            table.create_write_transaction(actions, request["op"], schema, **options.for_commit(request))
+        if table.protocol().min_writer_version <= 2 and own_files.are_wanted(form, rows, schema, partitions):
+            replaced = own_files.replaced(request["filter"], rows, partitions) if request.get("filter") else None
+            where = options.given(partition_by=_one_or_list(partitions) or None, partition_filters=replaced)
+            actions = own_files.write(request["table"], rows, partitions)
+            options.commit(request, table.create_write_transaction, actions, _mode(request), schema, **where)
             table.update_incremental()
             return
-    more = _options(request)
+    more = _options(request, [field.name for field in table.schema().fields])
     if "repartition" in form:
         names = [column["name"] for column in request["rows"]["columns"]]
         more["partition_by"] = {"first": names[:1], "last": names[-1:], "none": []}[form["repartition"]]
@@ -49,41 +50,48 @@ def write(table: DeltaTable, target: Any, request: Json, scratch: Path) -> None:
         more["partition_by"] = _one_or_list(partitions)
     rows = rows_of(request["rows"], request, table, scratch)
     with _read_meanwhile(table) if form.get("threads") == "shared-handle" else contextlib.nullcontext():
-        deltalake.write_deltalake(target, rows, predicate=sql(request.get("filter")), **more)
+        deltalake.write_deltalake(target, rows, **options.given(predicate=sql(request.get("filter"))), **more)
 
 
 def write_first(create: Json, declared: deltalake.Schema, request: Json, scratch: Path) -> None:
     """Makes the table of `create` by writing to it. The rows declare its columns."""
     schema, form = release.arrow_schema(declared), create["form"] | request["form"]
     rows, request = read_rows(request["rows"]), request | {"form": form}
-    table = {
-        "partition_by": _one_or_list(create["partition_by"]) or None,
-        "configuration": create["properties"],
-        "storage_options": storage(request),
-        **options.for_naming(form),
-    }
-    if own_files.are_wanted(form, rows, schema, not (create["partition_by"] or create["properties"])):
-        actions = own_files.write(request["table"], rows)
-        commit = options.for_commit(request)
-        deltalake.transaction.create_table_with_add_actions(
-            request["table"], declared, actions, "error", **table, **commit
-        )
+    table = of_new_table(create | {"form": form})
+    binds_no_writer = set(create["properties"]) <= {"delta.checkpointInterval"}
+    if binds_no_writer and own_files.are_wanted(form, rows, schema, create["partition_by"]):
+        actions = own_files.write(request["table"], rows, create["partition_by"])
+        make = deltalake.transaction.create_table_with_add_actions
+        options.commit(request, make, request["table"], declared, actions, **table)
         return
     deltalake.write_deltalake(
-        address(request), _in_form(rows.cast(schema), form, None, scratch), **table, **_options(request)
+        address(request), _in_form(rows.cast(schema), form, None, scratch), **table, **_options(request, [])
     )
+
+
+def of_new_table(create: Json) -> Json:
+    """The arguments that each way to make a table takes."""
+    return options.for_naming(create["form"]) | options.given(
+        partition_by=_one_or_list(create["partition_by"]) or None,
+        configuration=create["properties"] or None,
+        storage_options=storage(create),
+    )
+
+
+def _mode(request: Json) -> str:
+    return "append" if request["op"] == "append" else "overwrite"
 
 
 def _one_or_list(names: list[str]) -> str | list[str]:
     return names[0] if len(names) == 1 else names
 
 
-def _options(request: Json) -> Json:
-    form, names = request["form"], [column["name"] for column in request["rows"]["columns"]]
-    more: Json = {"schema_mode": request["schema_mode"], **_ENGINE}
+def _options(request: Json, stored: list[str]) -> Json:
+    form, names = request["form"], stored + [column["name"] for column in request["rows"]["columns"]]
+    more = options.given(schema_mode=request["schema_mode"], **_ENGINE)
     # `error` is the default, which is how most callers get it.
     if form.get("mode") != "error":
-        more["mode"] = form.get("mode") or ("append" if request["op"] == "append" else "overwrite")
+        more["mode"] = form.get("mode") or _mode(request)
     if "target_size" in form:
         more["target_file_size"] = int(form["target_size"])
     return more | options.for_files(form, names) | options.for_commit(request)

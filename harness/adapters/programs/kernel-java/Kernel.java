@@ -8,7 +8,6 @@ import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.engine.FileReadResult;
 import io.delta.kernel.exceptions.CheckpointAlreadyExistsException;
-import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.expressions.Predicate;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.data.ScanStateRow;
@@ -24,6 +23,7 @@ import org.apache.hadoop.conf.Configuration;
 /** Each request as calls to the kernel. Rows cross as Parquet, through the default engine. */
 final class Kernel {
   private final Engine engine = DefaultEngine.create(configuration());
+  private final Map<String, Snapshot> writers = new HashMap<>();
 
   private static Configuration configuration() {
     var configuration = new Configuration();
@@ -35,29 +35,32 @@ final class Kernel {
   Map<String, ?> answer(JsonNode request) throws IOException, ReflectiveOperationException {
     String op = request.get("op").asText();
     return switch (op) {
-      case "hello" -> Map.of(
-          "protocol", 1,
-          "name", "kernel-java",
-          // javac would copy the constant, and a user's own jars could not change it.
-          "version", Meta.class.getField("KERNEL_VERSION").get(null),
-          "dependencies", Map.of("java", System.getProperty("java.version")),
-          "capabilities", List.of(
-              "filtered-read", "time-travel", "timestamp-travel",
-              "append", "checkpoint", "timestamp-ntz", "nested-types", "deletion-vectors", "in-commit-timestamps"),
-          // The default engine compares as `Double.compare` does.
-          "float_order", Map.of("nan_unordered", false, "signed_zeros", true),
-          "losses", List.of("unmatched-rows"),
-          "refuses", List.of("variantType", "variantType-preview"),
-          "rows_format", "parquet");
-      case "begin", "refresh" -> Map.of();
+      case "hello" -> Declarations.hello();
+      case "begin" -> {
+        writers.clear();
+        yield Map.of();
+      }
+      case "refresh" -> Map.of();
+      case "open" -> {
+        Table table = Table.forPath(engine, request.get("table").asText());
+        writers.put(request.get("writer").asText(), table.getLatestSnapshot(engine));
+        yield Map.of();
+      }
       case "read" -> read(request);
-      case "append" -> append(request);
+      case "create" -> {
+        new Writes(engine, request).create();
+        yield Map.of();
+      }
+      case "append", "set-properties", "cluster-by" -> update(request);
       case "checkpoint" -> checkpoint(request);
       default -> throw new UnsupportedOperationException("the adapter has no `" + op + "`");
     };
   }
 
   private Snapshot snapshot(JsonNode request) {
+    if (request.hasNonNull("writer")) {
+      return writers.get(request.get("writer").asText());
+    }
     Table table = Table.forPath(engine, request.get("table").asText());
     if (request.hasNonNull("version")) {
       return table.getSnapshotAsOfVersion(engine, request.get("version").asLong());
@@ -101,34 +104,11 @@ final class Kernel {
     var batches = new ArrayList<FilteredColumnarBatch>();
     for (FilteredColumnarBatch files : scan.getScanFiles(engine).toInMemoryList()) {
       for (Row file : files.getRows().toInMemoryList()) {
-        var data = readFile(InternalScanFileUtils.getAddFileStatus(file), physical, filter);
+        var data = readFile(engine, InternalScanFileUtils.getAddFileStatus(file), physical, filter);
         batches.addAll(Scan.transformPhysicalData(engine, state, file, data).toInMemoryList());
       }
     }
     return batches;
-  }
-
-  private Map<String, ?> append(JsonNode request) throws IOException {
-    Transaction transaction = Table.forPath(engine, request.get("table").asText())
-        .createTransactionBuilder(engine, "deltacheck", Operation.WRITE)
-        .build(engine);
-    Row state = transaction.getTransactionState(engine);
-    String path = request.get("rows").get("path").asText();
-    var file = FileStatus.of(path, Files.size(Path.of(path)), 0);
-    var actions = new ArrayList<Row>();
-    for (ColumnarBatch batch : readFile(file, transaction.getSchema(engine), Optional.empty()).toInMemoryList()) {
-      for (var partition : partitions(batch, transaction.getPartitionColumns(engine)).entrySet()) {
-        var members = engine.getExpressionHandler().createSelectionVector(partition.getValue(), 0, batch.getSize());
-        var logical = singletonCloseableIterator(new FilteredColumnarBatch(batch, Optional.of(members)));
-        var physical = Transaction.transformLogicalData(engine, state, logical, partition.getKey());
-        DataWriteContext context = Transaction.getWriteContext(engine, state, partition.getKey());
-        var files = engine.getParquetHandler()
-            .writeParquetFiles(context.getTargetDirectory(), physical, context.getStatisticsColumns());
-        actions.addAll(Transaction.generateAppendActions(engine, state, files, context).toInMemoryList());
-      }
-    }
-    transaction.commit(engine, CloseableIterable.inMemoryIterable(toCloseableIterator(actions.iterator())));
-    return Map.of();
   }
 
   private Map<String, ?> checkpoint(JsonNode request) throws IOException {
@@ -140,26 +120,17 @@ final class Kernel {
     return Map.of();
   }
 
-  /** Which rows are in each partition. The kernel leaves that to its caller. */
-  private static Map<Map<String, Literal>, boolean[]> partitions(ColumnarBatch batch, List<String> names) {
-    var groups = new TreeMap<Map<String, Literal>, boolean[]>(Comparator.comparing(Kernel::key));
-    for (int row = 0; row < batch.getSize(); row++) {
-      var values = new TreeMap<String, Literal>();
-      for (String name : names) {
-        values.put(name, Literals.at(batch.getColumnVector(batch.getSchema().indexOf(name)), row));
-      }
-      groups.computeIfAbsent(values, any -> new boolean[batch.getSize()])[row] = true;
+  /** A writer goes on from the snapshot that its commit leaves, if the kernel gives one. */
+  private Map<String, ?> update(JsonNode request) throws IOException {
+    Optional<Snapshot> after = new Writes(engine, request).update(snapshot(request));
+    if (request.hasNonNull("writer")) {
+      after.ifPresent(snapshot -> writers.put(request.get("writer").asText(), snapshot));
     }
-    return groups;
+    return Map.of();
   }
 
-  /** A literal has no hash, and compares bytes by their address. */
-  private static String key(Map<String, Literal> partition) {
-    return Main.JSON.valueToTree(partition.values().stream().map(Literal::getValue).toList()).toString();
-  }
-
-  private CloseableIterator<ColumnarBatch> readFile(FileStatus file, StructType schema, Optional<Predicate> filter)
-      throws IOException {
+  static CloseableIterator<ColumnarBatch> readFile(
+      Engine engine, FileStatus file, StructType schema, Optional<Predicate> filter) throws IOException {
     return engine.getParquetHandler()
         .readParquetFiles(singletonCloseableIterator(file), schema, filter)
         .map(FileReadResult::getData);

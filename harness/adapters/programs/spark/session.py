@@ -36,6 +36,8 @@ _SETTINGS = {
     # Hadoop's own checksum files would go stale when a table is aged, or written by another engine.
     "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
     "spark.hadoop.fs.AbstractFileSystem.file.impl": "org.apache.hadoop.fs.local.RawLocalFs",
+    # Only Hadoop's list of defaults has this one.
+    "spark.hadoop.fs.AbstractFileSystem.hdfs.impl": "org.apache.hadoop.fs.Hdfs",
     # The tasks of an actor that waits at the gate must leave room for those of the others.
     "spark.master": "local[64]",
     "spark.default.parallelism": "1",

@@ -36,6 +36,8 @@ CAPABILITIES = [
 class Spark(SessionAdapter):
     # In the process of an actor, the scratch folder of the first.
     actor_of: str | None = None
+    # The table that the catalog has as `t`. UniForm converts only the writes that name a table there.
+    named: str | None = None
 
     def respond(self, request: Json) -> Json:
         if self.actor_of is None:
@@ -51,13 +53,14 @@ class Spark(SessionAdapter):
         self._use(session.start(scratch, os.pathsep.join(filter(None, [jars, store])), actors.SETTINGS))
         actors.host(scratch, self._new_actor)
         version = self.spark._jvm.io.delta.package.VERSION()
-        capabilities = [*CAPABILITIES, "races"] if store else CAPABILITIES
+        capabilities = CAPABILITIES + ["races"] * bool(store) + ["uniform"] * ("delta-iceberg" in jars)
         return {
             "name": "spark",
             "version": version,
             "dependencies": {"java": self.spark._jvm.java.lang.System.getProperty("java.version")},
             "capabilities": capabilities,
             "costly_reads": True,
+            "stores": ["hdfs"],
         }
 
     def _use(self, spark: Any) -> None:
@@ -69,7 +72,20 @@ class Spark(SessionAdapter):
         actor._use(self.spark.newSession())
         return actor.respond
 
+    def table(self, request: Json) -> str:
+        return "t" if request["table"] == self.named else super().table(request)
+
+    def finish(self, writer: Any, request: Json) -> None:
+        if request["table"] == self.named:
+            writer.saveAsTable("t")
+        else:
+            super().finish(writer, request)
+
     def begin(self, request: Json) -> None:
+        if self.named is not None:
+            # DROP TABLE would look for the files, which are gone.
+            self.spark._jsparkSession.sessionState().catalog().reset()
+            self.named = None
         self.logs.clearCache()
 
     def refresh(self, request: Json) -> None:
@@ -120,6 +136,9 @@ class Spark(SessionAdapter):
 
     def _define(self, builder: Any, request: Json) -> None:
         builder = builder.location(request["table"])
+        is_named = "delta.universalFormat.enabledFormats" in request["properties"] or request["table"] == self.named
+        if is_named:
+            builder = builder.tableName("t")
         builder = builder.addColumns([_field(column) for column in request["columns"]])
         if request["partition_by"]:
             builder = builder.partitionedBy(request["partition_by"])
@@ -129,6 +148,8 @@ class Spark(SessionAdapter):
         for key, value in table_properties(request).items():
             builder = builder.property(key, value)
         builder.execute()
+        if is_named:
+            self.named = request["table"]
 
     def convert(self, request: Json) -> None:
         columns = ", ".join(map(sql.column, request["partition_by"]))
@@ -171,20 +192,10 @@ class Spark(SessionAdapter):
         self.alter(request, f"DROP FEATURE {sql.name(request['feature'])}")
 
     def set_default(self, request: Json) -> None:
-        default = request["default"]
         _, snapshot = self._latest(request)
-        if default and "allowColumnDefaults" not in snapshot.protocol().toString():
+        if request["default"] and "allowColumnDefaults" not in snapshot.protocol().toString():
             self.alter(request, "SET TBLPROPERTIES ('delta.feature.allowColumnDefaults' = 'supported')")
-        change = f"SET DEFAULT {default['sql']}" if default else "DROP DEFAULT"
-        self.alter(request, f"ALTER COLUMN {sql.name(request['column'])} {change}")
-
-    def alter_field(self, request: Json) -> None:
-        parent, change = request["parent"], {**request, **request["change"]}
-        if "columns" in change:
-            change["columns"] = [{**field, "name": [*parent, field["name"]]} for field in change["columns"]]
-        else:
-            change["column"] = [*parent, change["column"]]
-        getattr(self, change["op"].replace("-", "_"))(change)
+        super().set_default(request)
 
     def vacuum(self, request: Json) -> None:
         words = ["VACUUM", self.table(request), "LITE" if request["lite"] else "FULL"]

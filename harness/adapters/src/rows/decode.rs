@@ -23,10 +23,11 @@ pub(crate) enum Unfit {
 
 impl From<ArrowError> for Unfit {
     fn from(error: ArrowError) -> Self {
-        match error.to_string() {
-            // Arrow's writers do not look, so this is how a NULL in a NOT NULL column arrives.
-            cause if cause.contains("non-nullable") => Self::Value(format!("the result breaks its schema: {cause}")),
-            cause => Self::File(format!("it is neither Arrow IPC nor Parquet: {cause}")),
+        match error {
+            // Arrow's writers do not look at what they are given, such as a NULL in a NOT NULL column, or a key that its
+            // dictionary lacks.
+            ArrowError::InvalidArgumentError(_) => Self::Value(format!("the result breaks its schema: {error}")),
+            _ => Self::File(format!("it is neither Arrow IPC nor Parquet: {error}")),
         }
     }
 }
@@ -205,4 +206,30 @@ fn primitive(array: &dyn Array, row: usize) -> Result<Value, String> {
         _ => None,
     };
     value.ok_or_else(|| format!("a value that no table can ({})", array.data_type()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Seek, Write};
+    use std::sync::Arc;
+
+    use arrow_array::{RecordBatch, StringArray};
+    use arrow_ipc::writer::StreamWriter;
+
+    use super::*;
+
+    #[test]
+    fn invalid_values_in_a_sound_file_are_the_engines_fault() {
+        let column: ArrayRef = Arc::new(StringArray::from(vec!["~~~~"]));
+        let batch = RecordBatch::try_from_iter([("a", column)]).unwrap();
+        let mut writer = StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+        writer.write(&batch).unwrap();
+        let mut bytes = writer.into_inner().unwrap();
+        let text = bytes.windows(4).position(|own| own == b"~~~~").unwrap();
+        bytes[text] = 0xff;
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(&bytes).and_then(|()| file.rewind()).unwrap();
+        let decoded = decode(file, &Schema::default(), &BTreeSet::new());
+        assert!(matches!(decoded, Err(Unfit::Value(cause)) if cause.contains("UTF8")));
+    }
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use super::error::{SetupError, failed_at};
 use super::manifest::{INSTALLED, Manifest};
+use super::maven::UNPACKED;
 use super::shipped;
 
 /// How to start an adapter.
@@ -16,6 +17,8 @@ pub struct Launch {
     pub(crate) slowness: u32,
     /// In MiB.
     pub(crate) memory_limit: Option<u64>,
+    /// The URL below which it makes its tables, if not in folders.
+    pub(crate) store: Option<String>,
     program: Program,
 }
 
@@ -32,12 +35,16 @@ pub(super) struct Environment {
     pub version: String,
     pub home: PathBuf,
     pub own: Own,
+    /// Its `JAVA_HOME`, unless it runs on the Java of the `PATH`.
+    pub java: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Own {
     python: Option<PathBuf>,
     jars: Vec<PathBuf>,
+    /// In the place of the archive.
+    unpacked: Option<PathBuf>,
 }
 
 impl Launch {
@@ -47,12 +54,13 @@ impl Launch {
             label: format!("cmd:{command}"),
             slowness: 1,
             memory_limit: None,
+            store: None,
             program: Program::Shell(command.to_owned()),
         }
     }
 
     /// `choice` is what follows the `@` in an engine's name: an installed version, paths of the user's own Python
-    /// environment and jars, or both, joined by `:`.
+    /// environment, jars and server, or both, joined by `:`.
     pub fn shipped(manifest: Manifest, choice: Option<&str>) -> Result<Self, SetupError> {
         let name = &manifest.name;
         let (mut own, mut version) = (Own::default(), None);
@@ -68,6 +76,7 @@ impl Launch {
         let (home, release) = (manifest.home(&version)?, manifest.release(&version)?);
         let is_all_own = manifest.python.is_some() == own.python.is_some()
             && manifest.build.is_empty()
+            && release.archive.is_some() == own.unpacked.is_some()
             && (release.maven.is_empty() || !own.jars.is_empty());
         let lacking = match fs::read_to_string(home.join(INSTALLED)) {
             _ if is_all_own => None,
@@ -78,12 +87,39 @@ impl Launch {
         if let Some((engine, state)) = lacking {
             return Err(SetupError::Failed(format!("{engine} {state}; run `deltacheck engines install {engine}`")));
         }
+        let java = manifest.java_home(&home)?;
         Ok(Self {
             label: choice.map_or(wanted, |choice| format!("{name}@{choice}")),
             slowness: manifest.slowness.unwrap_or(1).max(1),
             memory_limit: None,
-            program: Program::Shipped(Box::new(Environment { manifest, version, home, own })),
+            store: None,
+            program: Program::Shipped(Box::new(Environment {
+                version: manifest.without_variant(&version).to_owned(),
+                manifest,
+                home,
+                own,
+                java,
+            })),
         })
+    }
+
+    /// A shipped adapter that was built on a checkout of its engine, into `home`.
+    pub fn built(manifest: Manifest, label: &str, home: &Path) -> Self {
+        let (slowness, version) = (manifest.slowness.unwrap_or(1).max(1), manifest.default_version.clone());
+        let environment = Environment { manifest, version, home: home.to_owned(), own: Own::default(), java: None };
+        Self {
+            label: label.to_owned(),
+            slowness,
+            memory_limit: None,
+            store: None,
+            program: Program::Shipped(Box::new(environment)),
+        }
+    }
+
+    /// Has its tables lie on a user's store, each under a new prefix below `url`.
+    #[must_use]
+    pub fn on_store(self, url: Option<&str>) -> Self {
+        Self { store: url.map(str::to_owned), ..self }
     }
 
     /// The Python of a shipped engine that has one, with the engine's settings and with nothing of the adapter's.
@@ -111,6 +147,13 @@ impl Launch {
             }
         };
         command.env("TZ", "UTC");
+        // As our own client assumes. Some engines would ask Amazon for the region, whatever the endpoint.
+        if self.store.is_some() && !deltacheck_log::store_settings().any(|(name, _)| name.ends_with("_REGION")) {
+            command.env("AWS_REGION", "us-east-1");
+        }
+        if !deltacheck_log::may_use_instance_credentials() {
+            command.env("AWS_EC2_METADATA_DISABLED", "true").env("NO_GCE_CHECK", "true");
+        }
         Ok(command)
     }
 }
@@ -140,6 +183,16 @@ impl Environment {
             .env("DELTACHECK_CLASSPATH", classpath)
             .env("PYTHONPATH", python_path(programs, self.own.python.is_some()))
             .envs(self.manifest.env.iter().map(|(name, value)| (name, fill(value, &values))));
+        if self.manifest.archive().is_some() {
+            command.env("DELTACHECK_UNPACKED", self.own.unpacked.clone().unwrap_or_else(|| self.home.join(UNPACKED)));
+        }
+        if let Some(java) = &self.java {
+            let mut path = java.join("bin").into_os_string();
+            path.extend([":".into(), std::env::var_os("PATH").unwrap_or_default()]);
+            command.env("JAVA_HOME", java).env("PATH", path);
+        } else if self.manifest.java.is_some() {
+            command.env_remove("JAVA_HOME");
+        }
         command
     }
 }
@@ -153,11 +206,18 @@ impl Own {
         let python = [full.join("bin/python"), full.clone()].into_iter().find(|python| python.is_file());
         match python {
             _ if !full.exists() => return wrong("there is no such file or folder"),
+            _ if manifest.archive().is_some_and(|archive| archive.is_in(&full)) => self.unpacked = Some(full),
             _ if !jars.is_empty() && manifest.java.is_none() => return wrong("this engine takes no jars"),
             _ if !jars.is_empty() => self.jars.extend(jars),
             Some(_) if manifest.python.is_none() => return wrong("this engine takes no Python"),
             Some(python) => self.python = Some(python),
-            None => return wrong("it is no Python interpreter or environment, and holds no jars"),
+            None => {
+                let server = manifest.archive().map(|archive| format!(", nor {}", archive.keep.join(" with ")));
+                return wrong(&format!(
+                    "it is no Python interpreter or environment, and holds no jars{}",
+                    server.unwrap_or_default()
+                ));
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! An adapter's `engine.toml`, and the versions of its engine that are installed.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde::Deserialize;
@@ -24,8 +24,13 @@ pub struct Manifest {
     pub about: String,
     /// The version that is installed unless another is named.
     pub default_version: String,
+    /// Another engine, to which this one hands some of its writes.
+    pub writes_through: Option<String>,
     pub(super) python: Option<String>,
     pub(super) java: Option<String>,
+    pub(super) newest_java: Option<String>,
+    #[serde(default)]
+    pub(super) jdk: bool,
     pub(super) cargo: Option<String>,
     pub(super) run: Vec<String>,
     #[serde(default)]
@@ -42,8 +47,33 @@ pub struct Manifest {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Release {
     from: String,
+    /// It is only for a version that ends in `+` and this word.
+    variant: Option<String>,
     pub pip: Vec<String>,
     pub maven: Vec<String>,
+    /// Further jars, which come without their dependencies.
+    pub maven_alone: Vec<String>,
+    pub archive: Option<Archive>,
+}
+
+/// A `.tar.gz` in Maven's repository, with one folder at its top.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Archive {
+    /// `GROUP:ARTIFACT`.
+    pub maven: String,
+    /// The folders in it that the engine needs.
+    pub keep: Vec<String>,
+    /// By version.
+    #[serde(default)]
+    pub sha256: BTreeMap<String, String>,
+}
+
+impl Archive {
+    /// Whether `folder` is such an archive, unpacked.
+    pub fn is_in(&self, folder: &Path) -> bool {
+        self.keep.iter().all(|part| folder.join(part).is_dir())
+    }
 }
 
 impl Manifest {
@@ -86,6 +116,10 @@ impl Manifest {
         self.releases.last()?.pip.iter().find_map(|each| each.strip_suffix("=={version}")).map(str::to_owned)
     }
 
+    pub(super) fn archive(&self) -> Option<&Archive> {
+        self.releases.last()?.archive.as_ref()
+    }
+
     /// Whether the adapter can run this version of its engine.
     pub fn supports(&self, version: &str) -> bool {
         self.release(version).is_ok()
@@ -113,28 +147,53 @@ impl Manifest {
 
     /// What an install is made from. One that was made from something else is out of date.
     pub(super) fn recipe(&self, version: &str) -> Result<String, SetupError> {
-        let Release { pip, maven, .. } = self.release(version)?;
+        let Release { pip, maven, maven_alone, archive, .. } = self.release(version)?;
         let source = (!self.build.is_empty()).then(|| shipped::digest(&self.name));
-        Ok(pip.into_iter().chain(maven).chain(source).map(|line| line + "\n").collect())
+        let archive = archive.map(|archive| format!("{} {}", archive.maven, archive.keep.join(" ")));
+        Ok(pip
+            .into_iter()
+            .chain(maven)
+            .chain(maven_alone)
+            .chain(archive)
+            .chain(source)
+            .map(|line| line + "\n")
+            .collect())
     }
 
     pub(super) fn release(&self, version: &str) -> Result<Release, SetupError> {
         let Some(first) = self.releases.first() else { return Ok(Release::default()) };
-        self.releases
-            .iter()
+        let variant = self.variant(version);
+        let mut releases = self.releases.iter().filter(|release| release.variant.as_deref() == variant);
+        let first = releases.clone().next().unwrap_or(first);
+        releases
             .rfind(|release| numbers(&release.from) <= numbers(version))
             .cloned()
             .ok_or_else(|| SetupError::Wrong(format!("the adapter for {} starts at version {}", self.name, first.from)))
     }
 
-    fn folder(&self) -> Result<PathBuf, SetupError> {
-        let variable = |name| env::var_os(name).and_then(|path| std::path::absolute(path).ok());
-        let cache = variable("DELTACHECK_CACHE")
-            .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("deltacheck")))
-            .or_else(|| Some(env::home_dir()?.join(".cache/deltacheck")))
-            .ok_or_else(|| SetupError::Failed("there is no home folder: set DELTACHECK_CACHE".to_owned()))?;
-        Ok(cache.join("engines").join(&self.name))
+    /// Any other word after a `+` is a part of the engine's own version.
+    fn variant<'a>(&self, version: &'a str) -> Option<&'a str> {
+        let (_, word) = version.rsplit_once('+')?;
+        self.releases.iter().any(|release| release.variant.as_deref() == Some(word)).then_some(word)
     }
+
+    /// The version as the engine's own packages have it.
+    pub(super) fn without_variant<'a>(&self, version: &'a str) -> &'a str {
+        self.variant(version).map_or(version, |word| &version[..version.len() - word.len() - 1])
+    }
+
+    fn folder(&self) -> Result<PathBuf, SetupError> {
+        Ok(cache_folder()?.join("engines").join(&self.name))
+    }
+}
+
+/// The folder in which deltacheck keeps what it installs and builds.
+pub fn cache_folder() -> Result<PathBuf, SetupError> {
+    let variable = |name| env::var_os(name).and_then(|path| std::path::absolute(path).ok());
+    variable("DELTACHECK_CACHE")
+        .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("deltacheck")))
+        .or_else(|| Some(env::home_dir()?.join(".cache/deltacheck")))
+        .ok_or_else(|| SetupError::Failed("there is no home folder: set DELTACHECK_CACHE".to_owned()))
 }
 
 /// The first three numbers of a version, by which versions are ordered.

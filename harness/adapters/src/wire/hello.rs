@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deltacheck_core::{Capability, DeclaredForm, EngineInfo, Loss};
+use deltacheck_core::{Capability, DeclaredForm, EngineInfo, Limits, Loss, TableFormat};
 use deltacheck_model::FloatOrder;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -25,6 +25,11 @@ pub(crate) struct Hello {
     pub other_read_paths: Vec<ReadPath>,
     #[serde(default)]
     pub rows_format: Format,
+    #[serde(default)]
+    pub table_format: TableFormat,
+    /// The schemes of the URLs that it takes for `table`, with credentials from its environment.
+    #[serde(default)]
+    pub stores: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,6 +44,8 @@ pub(crate) struct ReadPath {
     pub losses: BTreeSet<Loss>,
     #[serde(default)]
     refuses: BTreeSet<String>,
+    #[serde(default)]
+    limits: Limits,
     #[serde(default)]
     costly_reads: bool,
     #[serde(default)]
@@ -61,8 +68,9 @@ impl Hello {
     /// Finds what is wrong with a reply that has the right shape.
     pub fn validate(&self) -> Result<(), String> {
         let known = known_capabilities();
-        for ReadPath { name, capabilities, forms, .. } in self.other_read_paths.iter().chain([&self.main]) {
+        for ReadPath { name, capabilities, forms, limits, .. } in self.other_read_paths.iter().chain([&self.main]) {
             forms.iter().try_for_each(DeclaredForm::validate)?;
+            limits.validate()?;
             if name.is_empty() || name.contains(['/', '@']) || name.contains(char::is_control) {
                 return Err(format!("the name {name:?} is empty, or holds `/`, `@` or a control character"));
             }
@@ -89,13 +97,17 @@ impl Hello {
         let name = place.map_or_else(|| path.name.clone(), |_| format!("{}/{}", self.main.name, path.name));
         let capability = |name: &String| serde_json::from_value::<Capability>(name.as_str().into()).ok();
         let DeclaredOrder { nan_unordered, signed_zeros } = path.float_order;
+        let mut limits = path.limits.clone();
+        limits.needs_a_table = !path.capabilities.iter().any(|name| name == "create");
         EngineInfo {
             dependencies: self.dependencies.clone(),
+            format: self.table_format,
             capabilities: path.capabilities.iter().filter_map(capability).collect(),
             float_order: FloatOrder { nan_unordered, signed_zeros },
             losses: path.losses.clone(),
             costly_reads: path.costly_reads,
             refuses: path.refuses.clone(),
+            limits,
             forms: path.forms.clone(),
             ..EngineInfo::able_to_do_all(&name, &self.version)
         }

@@ -63,6 +63,18 @@ pub(crate) struct ReadReply {
 }
 
 impl ReadReply {
+    /// A field that it leaves out. Where there are no files to stand in for one, that part would go unchecked.
+    pub fn missing_field(&self) -> Option<&'static str> {
+        let fields = [
+            ("version", self.version.is_some()),
+            ("table_id", self.table_id.is_some()),
+            ("schema", self.schema.is_some()),
+            ("partition_by", self.partition_by.is_some()),
+            ("properties", self.properties.is_some()),
+        ];
+        fields.into_iter().find(|(_, is_there)| !is_there).map(|(name, _)| name)
+    }
+
     /// The table's id and definition. What the reply leaves out is as the files have it, and so passes every check.
     pub fn metadata(self, files: Option<&Snapshot>) -> Result<(String, Definition), String> {
         let stored = files.map(Snapshot::metadata);

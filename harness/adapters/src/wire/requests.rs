@@ -14,7 +14,7 @@ use super::writes::Write;
 #[schemars(rename = "request")]
 pub(crate) struct Request<'a, O> {
     pub id: u64,
-    /// In every request but `hello`: the table's folder, or in a race its URL.
+    /// In every request but `hello`: the table's folder, or its URL in a race or on a user's store.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub table: Option<&'a str>,
     /// In a race, the address of the S3 endpoint.
@@ -36,6 +36,9 @@ pub(crate) enum Op<'a> {
         known_capabilities: Vec<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         actor_of: Option<&'a str>,
+        /// The scheme of the user's store, where the tables lie on one.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        store: Option<&'a str>,
     },
     Begin,
     Refresh,

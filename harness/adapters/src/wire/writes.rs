@@ -105,10 +105,11 @@ pub(crate) struct Clause<'a> {
 }
 
 impl<'a> Write<'a> {
-    /// The rows of the request, if it has any, are in the file `path`.
-    pub fn new(request: &'a Request, path: &'a str) -> Self {
+    /// The rows of the request, if it has any, are in the file `path`. With a `schema`, its filter is typed.
+    pub fn new(request: &'a Request, path: &'a str, schema: Option<&model::Schema>) -> Self {
+        let typed = |expr: &model::Expr| schema.map_or_else(|| expr.into(), |schema| Expression::typed(expr, schema));
         let rows = |batch: &'a Batch| Rows { path, columns: columns(&batch.schema.fields), count: batch.rows.len() };
-        let filter = |predicate: &Option<model::Expr>| predicate.as_ref().map(Expression::from);
+        let filter = |predicate: &Option<model::Expr>| predicate.as_ref().map(typed);
         match request {
             Request::Create(table) => Self::Create {
                 columns: columns_of(table),
@@ -128,7 +129,7 @@ impl<'a> Write<'a> {
             Request::Append(batch) => Self::Append { rows: rows(batch), options: options(batch) },
             Request::Overwrite(batch) => Self::Overwrite { rows: rows(batch), options: options(batch) },
             Request::ReplaceWhere { predicate, rows: batch } => {
-                Self::ReplaceWhere { rows: rows(batch), filter: predicate.into(), options: options(batch) }
+                Self::ReplaceWhere { rows: rows(batch), filter: typed(predicate), options: options(batch) }
             }
             Request::Delete { predicate } => Self::Delete { filter: filter(predicate) },
             Request::Update { assignments: set, predicate } => {

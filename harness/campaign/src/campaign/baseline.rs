@@ -29,7 +29,10 @@ pub(crate) fn compare(baseline: &Run, failure: &Failure) -> Comparison {
     }
     let has_run = baseline.steps.get(failure.step).is_some_and(|result| !matches!(result, StepResult::Skipped { .. }));
     // Each rule of the protocol is judged apart from the others.
-    let is_spoilt = at_step().any(|old| old.severity == Severity::Violation && !old.is_of(Check::Protocol));
+    let mut faults = at_step().filter(|old| old.severity == Severity::Violation && !old.is_of(Check::Protocol));
+    // To refuse what the baseline carried out stops the user's job, whatever else the baseline got wrong in it.
+    let is_of_outcome = new.is_of(Check::Outcome) && new.severity == Severity::Divergence && new.rule != NEWLY_REFUSED;
+    let is_spoilt = faults.any(|old| !is_of_outcome || old.is_of(Check::Outcome) || old.is_of(Check::Crash));
     // After a write that went wrong, it may have another table than the engine, on which the bug does not show.
     let has_strayed = baseline.strayed_at.is_some_and(|step| step < failure.step);
     if has_run && !is_spoilt && !has_strayed { Comparison::Passes } else { Comparison::Unclear }

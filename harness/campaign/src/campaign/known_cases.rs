@@ -1,6 +1,6 @@
 //! Which known findings apply to a run. An entry's own case alone decides whether its bug is still there.
 
-use deltacheck_core::{Known, KnownFinding, Refusal, Run, Severity, StepResult};
+use deltacheck_core::{Case, Known, KnownFinding, Refusal, Run, Severity, StepResult, TableFormat};
 use deltacheck_model::Step;
 
 use crate::worker::Worker;
@@ -27,6 +27,12 @@ pub(super) fn keep_applicable(known: &mut Known, worker: &Worker) {
     });
 }
 
+/// The cases of the engine's own entries that are about other versions of it.
+pub(super) fn of_other_versions<'a>(known: &'a Known, worker: &'a Worker) -> impl Iterator<Item = Case> + 'a {
+    let is_of_another = |entry: &&KnownFinding| entry.reader.is_none() && !entry.applies_to(&worker.info.version);
+    known.findings.iter().filter(is_of_another).map(|entry| entry.case.clone())
+}
+
 /// `run` is that of the entry's own case.
 pub(super) fn status(entry: &KnownFinding, run: &Run, worker: &Worker) -> Status {
     if run.failures.iter().any(|failure| entry.shows_as(failure)) || entry.flaky || !can_show(entry, worker) {
@@ -49,6 +55,9 @@ pub(super) fn status(entry: &KnownFinding, run: &Run, worker: &Worker) -> Status
 
 /// Whether an entry's case gets as far as the engine that it is about.
 fn can_show(entry: &KnownFinding, worker: &Worker) -> bool {
-    let reads = |name: &String| entry.is_of_a_read() && worker.readers.iter().any(|own| own.name == *name);
+    let mut tables = entry.case.steps.iter().filter_map(|step| step.action.parts().definition);
+    let has_uniform = tables.any(|table| table.has_uniform());
+    let mut readers = worker.readers.iter().filter(|own| own.format == TableFormat::Delta || has_uniform);
+    let reads = |name: &String| entry.is_of_a_read() && readers.any(|own| own.name == *name);
     entry.reader.as_ref().is_none_or(reads) || entry.case.steps.last().is_some_and(Step::is_by_co_writer)
 }

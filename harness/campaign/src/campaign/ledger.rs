@@ -35,7 +35,7 @@ pub(crate) struct Ledger {
     /// For each finding of the draft, the occurrence of the earliest case.
     earliest: Vec<Occurrence>,
     /// Each different way in which a new finding has shown.
-    pub(super) shapes: Vec<Finding>,
+    shapes: Vec<Finding>,
     /// The known findings that apply, once their cases have run.
     pub known: Known,
     /// Those whose case passes now.

@@ -1,20 +1,20 @@
 //! The engines of a campaign, ready to run it once or, for `accept`, several times.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
-use deltacheck_core::{Capability, Generator, Known, Profile};
+use deltacheck_core::{Capability, Case, Generator, Known, Profile, Run};
 
 use super::event::Event;
 use super::given::Given;
-use super::known_cases::{Status, keep_applicable, status};
+use super::known_cases::{Status, keep_applicable, of_other_versions, status};
 use super::ledger::Ledger;
 use super::recorder::Recorder;
 use super::round::{Passed, Round};
 use super::subject::{Compared, Subject};
 use super::workers;
-use crate::engines::{EngineOptions, Lineup, Store};
+use crate::engines::{EngineName, EngineOptions, Store};
 use crate::error::{Error, Result};
 use crate::interrupt;
 use crate::known::KnownSource;
@@ -32,25 +32,37 @@ pub(crate) struct Session<'a> {
     passed: Option<Passed>,
     /// The ids of entries that an earlier run has replayed, and found to fail just as they say.
     replayed: HashSet<String>,
+    /// The cases of bugs that the engine must not have, since they are on record for other versions.
+    retired: Vec<Case>,
 }
 
 impl<'a> Session<'a> {
     /// Case files that need a co-writer get the reference writer. A gate's cases must not change for one of its tests.
     pub fn open(campaign: &'a Campaign, needs_co_writer: bool) -> Result<Self> {
         let adapt = |options: &EngineOptions| {
-            Ok::<_, Error>(match (&campaign.work, &campaign.target) {
+            match (&campaign.work, &campaign.target) {
                 // Tables are read from folders.
                 (Work::Conform { .. }, _) => EngineOptions { store: Store::Folder, ..options.clone() },
-                (Work::Generate(plan), Target::Named(tested)) => options.with_co_writer(mixes(plan.profile, tested)?),
+                (Work::Generate(plan), Target::Named(tested)) => {
+                    options.with_co_writer(campaign.mixes_writers && mixes(plan.profile, tested))
+                }
                 _ => options.with_co_writer(needs_co_writer),
-            })
+            }
         };
         let launcher = |target: &Target| match target {
-            Target::Named(options) => Launcher::new(&Target::Named(adapt(options)?)),
+            Target::Named(options) => Launcher::new(&Target::Named(adapt(options))),
             Target::Own(_) => Launcher::new(target),
         };
         let (tested, baseline) = (launcher(&campaign.target)?, campaign.baseline.as_ref().map(launcher).transpose()?);
-        Ok(Self { campaign, tested, baseline, has_stand_in: false, passed: None, replayed: HashSet::new() })
+        Ok(Self {
+            campaign,
+            tested,
+            baseline,
+            has_stand_in: false,
+            passed: None,
+            replayed: HashSet::new(),
+            retired: Vec::new(),
+        })
     }
 
     /// Its later runs leave out the cases that have passed, and the known findings that have been replayed.
@@ -60,7 +72,14 @@ impl<'a> Session<'a> {
 
     pub fn subject(&self, known: &Known) -> Result<Subject> {
         let baseline = self.baseline.as_ref().map(|launcher| launcher.start(known)).transpose()?;
-        Ok(Subject { worker: self.tested.start(known)?, baseline, shrink_time: self.campaign.shrink_time })
+        Ok(Subject {
+            worker: self.tested.start(known)?,
+            baseline,
+            shrink_time: self.campaign.shrink_time,
+            has_own_file: self.campaign.known.is_a_file(),
+            on_baseline: HashMap::new(),
+            beside: None,
+        })
     }
 
     /// The shipped known findings that still apply.
@@ -82,7 +101,8 @@ impl<'a> Session<'a> {
         let jobs = jobs.filter(|_| plan.is_some()).map_or(1, NonZeroUsize::get);
         observer(Event::Started(ledger.tick(), jobs));
 
-        let replayed = if plan.is_some() { self.replay_known(&mut subject, &mut ledger) } else { Ok(()) };
+        let replays = plan.is_some() && campaign.replays_known;
+        let replayed = if replays { self.replay_known(&mut subject, &mut ledger) } else { Ok(()) };
         let known = ledger.known.clone();
         let generator = plan.map(|plan| self.generator(&subject, plan, &known));
         drop(subject);
@@ -122,15 +142,20 @@ impl<'a> Session<'a> {
                 "the profile `{profile}` takes an engine that declares `races`, and {name} does not"
             )));
         }
+        let needs_co_writer =
+            self.is_co_writer_asked() || campaign.plan().is_some_and(|it| it.profile == Profile::Mixed);
+        if needs_co_writer && engine.co_writer.is_none() && self.tested.lineup().is_some() {
+            return Err(Error::bad_input("the reference writer shares only a Delta table in a folder"));
+        }
         subject.require_working_baseline()?;
+        let mut shipped = KnownSource::Shipped.load(self.tested.lineup().filter(|_| source.is_a_file()))?;
+        self.retired = [&known, &shipped].into_iter().flat_map(|it| of_other_versions(it, &subject.worker)).collect();
         keep_applicable(&mut known, &subject.worker);
-
-        let has_own_file = matches!(source, KnownSource::File(_));
-        let mut shipped = KnownSource::Shipped.load(self.tested.lineup().filter(|_| has_own_file))?;
         keep_applicable(&mut shipped, &subject.worker);
         shipped.findings.retain(|entry| known.findings.iter().all(|own| own.id != entry.id));
         let draft = Report {
             dependencies: engine.dependencies.clone(),
+            co_writer: engine.co_writer.as_ref().filter(|_| self.is_co_writer_asked()).map(|other| other.label()),
             baseline: subject.baseline.as_ref().map(|baseline| baseline.info.label()),
             capabilities: engine
                 .capabilities
@@ -158,8 +183,11 @@ impl<'a> Session<'a> {
         let generator = Generator::new(worker.info.clone(), plan.profile, known.clone()).with_readers(&worker.readers);
         let generator = if plan.chooses { generator } else { generator.without_choosing() };
         // A co-writer that nobody asked for is only there to begin some of the tables.
-        let is_asked = matches!(&self.campaign.target, Target::Named(options) if options.co_writer.is_some());
-        if is_asked { generator } else { generator.with_idle_co_writer() }
+        if self.is_co_writer_asked() { generator } else { generator.with_idle_co_writer() }
+    }
+
+    fn is_co_writer_asked(&self) -> bool {
+        matches!(&self.campaign.target, Target::Named(options) if options.co_writer.is_some())
     }
 
     /// Leaves in the ledger the entries that still apply. One that is fixed is no longer stepped around.
@@ -170,10 +198,16 @@ impl<'a> Session<'a> {
             if interrupt::asked() {
                 return Ok(());
             }
-            match status(entry, &run, &subject.worker) {
+            let status = status(entry, &run, &subject.worker);
+            if status == Status::Stays && subject.is_regression(entry)? {
+                ledger.known.findings.retain(|other| other.id != entry.id);
+                self.retired.push(entry.case.clone());
+                continue;
+            }
+            match status {
                 Status::Stays => {}
                 Status::Undecided => ledger.draft.undecided.extend((!entry.included).then(|| entry.id.clone())),
-                status @ (Status::Fixed | Status::DoesNotApply) => {
+                Status::Fixed | Status::DoesNotApply => {
                     ledger.known.findings.retain(|other| other.id != entry.id);
                     ledger.gone.extend((status == Status::Fixed && !entry.included).then(|| entry.clone()));
                 }
@@ -186,20 +220,20 @@ impl<'a> Session<'a> {
             // Its case may have come to fail in another way, which no entry with that same case lists.
             let twins: Vec<_> = listed.findings.iter().filter(|other| other.case == entry.case).collect();
             run.failures.retain(|failure| !twins.iter().any(|twin| twin.shows_as(failure)));
-            ledger.count_run(&run, 0);
-            for compared in subject.findings(&entry.case, &run, &listed)?.0 {
-                // One regression can break the cases of many entries.
-                if compared.finding.known.is_none() && !ledger.count_if_accounted_for(&compared) {
-                    let shrunk = subject.shrink(compared, &listed, &interrupt::asked)?.filter(|_| !interrupt::asked());
-                    shrunk.into_iter().for_each(|compared| ledger.add(ledger.occurrence(compared, 0)));
-                }
-            }
+            add_new_findings(&entry.case, &run, &listed, subject, ledger)?;
             if ledger.ends_at(self.campaign.stop_at) {
                 break;
             }
         }
+        let known = ledger.known.clone();
+        for case in &self.retired {
+            if interrupt::asked() || ledger.ends_at(self.campaign.stop_at) {
+                break;
+            }
+            add_new_findings(case, &subject.run(case, false)?, &known, subject, ledger)?;
+        }
         ledger.draft.gone = ledger.gone.iter().map(|entry| entry.id.clone()).collect();
-        if matches!(self.campaign.known, KnownSource::File(_)) {
+        if self.campaign.known.is_a_file() {
             ledger.draft.stale.clone_from(&ledger.draft.gone);
         }
         if ledger.new_findings().is_empty() {
@@ -211,7 +245,20 @@ impl<'a> Session<'a> {
     }
 }
 
+/// `run` is that of an entry's case.
+fn add_new_findings(case: &Case, run: &Run, known: &Known, subject: &mut Subject, ledger: &mut Ledger) -> Result<()> {
+    ledger.count_run(run, 0);
+    for compared in subject.findings(case, run, known)?.0 {
+        // One regression can break the cases of many entries.
+        if compared.finding.known.is_none() && !ledger.count_if_accounted_for(&compared) {
+            let shrunk = subject.shrink(compared, known, &interrupt::asked)?.filter(|_| !interrupt::asked());
+            shrunk.into_iter().for_each(|compared| ledger.add(ledger.occurrence(compared, 0)));
+        }
+    }
+    Ok(())
+}
+
 /// Whether the profile has tables that another writer began. An adapter's are in folders anyway, so it gets some.
-fn mixes(profile: Profile, options: &EngineOptions) -> Result<bool> {
-    Ok(profile == Profile::Mixed || (profile == Profile::Default && Lineup::of(options)?.writer.launch.is_some()))
+fn mixes(profile: Profile, options: &EngineOptions) -> bool {
+    profile == Profile::Mixed || (profile == Profile::Default && !EngineName::is_linked(&options.engine))
 }

@@ -1,10 +1,12 @@
 //! The engine under test beside its baseline: runs a case, and decides which of its failures are old, known or new.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use deltacheck_core::{Case, Executor, Failure, Finding, Known, KnownFinding, Run, RunError, StepResult};
+use deltacheck_core::{Case, Check, Executor, Failure, Finding, Known, KnownFinding, Run, RunError, StepResult};
 
 use super::baseline::{Comparison, NEWLY_REFUSED, compare, newly_refused, steps_to_last_refusal};
+use super::known_cases::{Status, status};
 use crate::error::{Error, Result};
 use crate::worker::Worker;
 
@@ -17,6 +19,18 @@ pub(crate) struct Subject {
     pub worker: Worker,
     pub baseline: Option<Worker>,
     pub shrink_time: Duration,
+    /// The known findings are the user's own file.
+    pub has_own_file: bool,
+    /// What the case of each entry has done on the baseline, by the entry's id.
+    pub on_baseline: HashMap<String, OnBaseline>,
+    /// The start of the latest case, as far as it has anything to compare, and the baseline's run of that.
+    pub beside: Option<(Case, Run)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct OnBaseline {
+    shows: bool,
+    passes: bool,
 }
 
 /// A finding that the baseline does not show in the same way.
@@ -47,16 +61,53 @@ impl Subject {
     /// Runs a case on the engine. A step that it refuses and the baseline carries out is a failure too.
     pub fn run(&mut self, case: &Case, probes: bool) -> std::result::Result<Run, RunError> {
         let mut run = self.worker.execute(case, probes)?;
+        let failing = run.failures.iter().filter(|failure| failure.witness.is_none()).map(|failure| failure.step + 1);
+        let steps = failing.chain(steps_to_last_refusal(case, &run)).max();
+        self.beside = None;
+        if let Some((baseline, steps)) = self.baseline.as_mut().zip(steps) {
+            let start = Case { steps: case.steps[..steps].to_vec() };
+            let old = baseline.execute(&start, false)?;
+            // A process that has died takes with it what it saw of the earlier steps.
+            let is_whole = !old.failures.iter().any(|failure| failure.signature.is_of(Check::Crash));
+            self.beside = is_whole.then_some((start, old));
+        }
         self.add_new_refusal(case, &mut run)?;
         Ok(run)
     }
 
+    /// The baseline's run of at least so many steps of `case`, if there has just been one.
+    fn beside(&self, case: &Case, steps: usize) -> Option<&Run> {
+        let (start, run) = self.beside.as_ref()?;
+        (start.steps.len() >= steps && case.steps.starts_with(&start.steps)).then_some(run)
+    }
+
     fn add_new_refusal(&mut self, case: &Case, run: &mut Run) -> std::result::Result<(), RunError> {
-        if let Some((baseline, steps)) = self.baseline.as_mut().zip(steps_to_last_refusal(case, run)) {
-            let old = baseline.execute(&Case { steps: case.steps[..steps].to_vec() }, false)?;
-            run.failures.extend(newly_refused(case, run, &old, &self.worker.info));
-        }
+        let Some(steps) = steps_to_last_refusal(case, run) else { return Ok(()) };
+        let mut old = match (self.beside(case, steps).cloned(), &mut self.baseline) {
+            (Some(old), _) => old,
+            (None, Some(baseline)) => baseline.execute(&Case { steps: case.steps[..steps].to_vec() }, false)?,
+            (None, None) => return Ok(()),
+        };
+        old.steps.truncate(steps);
+        run.failures.extend(newly_refused(case, run, &old, &self.worker.info));
         Ok(())
+    }
+
+    /// Whether the entry's case passes on the baseline. Only the user can accept such a bug, in their own file.
+    pub fn is_regression(&mut self, entry: &KnownFinding) -> Result<bool> {
+        let is_own = self.has_own_file && !entry.included;
+        Ok(!is_own && self.on_baseline(entry)?.passes)
+    }
+
+    fn on_baseline(&mut self, entry: &KnownFinding) -> Result<OnBaseline> {
+        let beside = self.beside(&entry.case, entry.case.steps.len()).cloned();
+        if let Some(baseline) = self.baseline.as_mut().filter(|_| !self.on_baseline.contains_key(&entry.id)) {
+            let run = beside.map_or_else(|| baseline.execute(&entry.case, false), Ok)?;
+            let shows = run.failures.iter().any(|old| entry.shows_as(old));
+            let passes = status(entry, &run, baseline) == Status::Fixed;
+            self.on_baseline.insert(entry.id.clone(), OnBaseline { shows, passes });
+        }
+        Ok(self.on_baseline.get(&entry.id).copied().unwrap_or_default())
     }
 
     /// `None` without a baseline.
@@ -73,7 +124,9 @@ impl Subject {
         }
         let mut kept = Run::default();
         for failure in &run.failures {
-            if self.compare(&Finding::unshrunk(case, failure))? != Some(Comparison::Same) {
+            let beside = self.beside(case, failure.step + 1).filter(|_| failure.witness.is_none());
+            let is_old = beside.is_some_and(|old| compare(old, failure) == Comparison::Same);
+            if !is_old && self.compare(&Finding::unshrunk(case, failure))? != Some(Comparison::Same) {
                 kept.failures.push(failure.clone());
             }
         }
@@ -132,12 +185,11 @@ impl Subject {
     /// A bug that the baseline has too does not explain a failure at a step that the baseline gets right.
     fn hold_entry_to_baseline(&mut self, compared: Compared) -> Result<Compared> {
         let Compared { finding, regression } = compared;
-        let entry: Option<&KnownFinding> = finding.known.as_ref().filter(|entry| regression && !entry.flaky);
-        let is_older = match entry.zip(self.baseline.as_mut()) {
-            Some((entry, baseline)) => baseline.try_out(&entry.case)?.failures.iter().any(|old| entry.shows_as(old)),
+        let is_void = match finding.known.as_ref().filter(|entry| regression && !entry.flaky) {
+            Some(entry) => self.on_baseline(entry)?.shows || self.is_regression(entry)?,
             None => false,
         };
-        Ok(Compared { finding: if is_older { finding.unexplained() } else { finding }, regression })
+        Ok(Compared { finding: if is_void { finding.unexplained() } else { finding }, regression })
     }
 }
 

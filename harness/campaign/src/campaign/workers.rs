@@ -6,8 +6,6 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use deltacheck_core::Explorer;
-
 use super::agenda::{Agenda, Task};
 use super::event::Event;
 use super::ledger::Ledger;
@@ -67,18 +65,12 @@ fn work(round: &Round<'_>, shared: &Shared<'_>, events: Sender<Event<'static>>) 
     }
     let mut tasks = Tasks { round, shared, subject: (round.start_subject)()?, events };
     let plan = round.campaign.plan().zip(round.generator.as_ref());
-    let mut explorer = plan.filter(|(plan, _)| plan.explores).map(|(plan, it)| Explorer::new(it.clone(), plan.seed));
-    let mut heeded = 0;
     loop {
         let task = {
             let (agenda, ledger) = &mut *lock(&shared.state);
             shared.halted.fetch_or(ledger.ends_at(round.campaign.stop_at), Ordering::Relaxed);
             if shared.is_ending() {
                 return Ok(());
-            }
-            if let Some(explorer) = &mut explorer {
-                ledger.shapes[heeded..].iter().for_each(|finding| explorer.step_around(finding));
-                heeded = ledger.shapes.len();
             }
             agenda.next(|occurrence| ledger.count_if_accounted_for(&occurrence.compared))
         };
@@ -88,8 +80,7 @@ fn work(round: &Round<'_>, shared: &Shared<'_>, events: Sender<Event<'static>>) 
                 if let Some(scenario) = round.given.scenarios.get(index as usize) {
                     tasks.test(scenario, index)?;
                 }
-                let drawn = explorer.as_mut().map_or_else(|| generator.draw(plan.seed, index), |it| it.draw(index));
-                tasks.generated(&drawn, index, plan.profile.has_probes())?;
+                tasks.generated(&generator.draw(plan.seed, index), index, plan.profile.has_probes())?;
             }
             (Task::Shrink(occurrence), _) => {
                 let shrunk = tasks.shrink(&occurrence)?;

@@ -62,6 +62,7 @@ pub(crate) fn prepare(test: &TableTest) -> Result<TableRead, Cause> {
         expected: expected.map(|rows| Rows { columns, rows }),
         protocol: Some(snapshot.protocol().clone()),
         schema,
+        partition_by: snapshot.metadata().partition_columns.clone().unwrap_or_default(),
     })
 }
 

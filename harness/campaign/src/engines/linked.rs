@@ -21,6 +21,9 @@ pub const LINKED: [Linked; 2] = [
     Linked { name: "reference", about: "deltacheck's own writer" },
 ];
 
+/// The engine of a command that names none.
+pub const DEFAULT_ENGINE: &str = if cfg!(feature = "delta-rs") { "delta-rs" } else { "deltalake" };
+
 /// Starts an engine in this process, with its tables in `folder` or else in memory. Only delta-rs takes the URL
 /// of a `prefix`.
 #[cfg_attr(not(feature = "delta-rs"), expect(unused_variables))]
@@ -43,7 +46,9 @@ pub fn start(
             let store = prefix.map_or(store, |url| Store::Remote(url.to_owned()));
             Ok(Box::new(DeltaRs::new(store).map_err(Error::not_done)?))
         }
-        _ => Err(Error::not_done(format!("this deltacheck was built without its `{name}` feature"))),
+        _ => Err(Error::not_done(format!(
+            "this deltacheck was built without its `{name}` feature; give {name}@VERSION or {name}@PATH, and it builds one"
+        ))),
     }
 }
 

@@ -4,8 +4,10 @@ mod lineup;
 pub mod linked;
 mod name;
 mod options;
+pub mod wheel;
 
 pub use lineup::{Lineup, Started, WRITING};
-pub use linked::LINKED;
+pub(crate) use lineup::{can_read, can_share};
+pub use linked::{DEFAULT_ENGINE, LINKED};
 pub use name::EngineName;
 pub use options::{EngineOptions, Store};

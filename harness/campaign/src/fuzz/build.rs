@@ -1,48 +1,80 @@
 //! Builds the targets with cargo.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use deltacheck_fuzz::Target;
+use deltacheck_fuzz::{Release, Target};
 use serde_json::Value as Json;
 
 use super::options::FuzzOptions;
+use super::subject::Subject;
+use crate::checkout::{Programs, Sources};
 use crate::error::{Error, Result};
 
-/// Those of `cargo fuzz run --release --sanitizer none`, in its order, so that the two share one build.
-const FLAGS: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 \
-    -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \
-    -Cllvm-args=-sanitizer-coverage-trace-compares --cfg fuzzing -Cllvm-args=-simplifycfg-branch-fold-threshold=0 \
-    -Cllvm-args=-sanitizer-coverage-stack-depth -Ccodegen-units=1";
+/// The program that replays inputs, where the command cannot.
+pub const JUDGE: &str = "judge";
+/// Cargo calls rustc through this script, which gives counters to the parsers alone.
+const WRAPPER: &str = "instrument";
 
-/// The program of each target.
-pub fn build(options: &FuzzOptions, targets: &[Target]) -> Result<Vec<PathBuf>> {
-    let manifest = options.source.join("Cargo.toml");
-    if !manifest.is_file() {
-        let cause = "run this in a checkout of deltacheck, or give its folder `fuzz` as --source";
-        return Err(Error::bad_input(format!("there is no {}: {cause}", manifest.display())));
+#[derive(Default)]
+pub struct Built {
+    pub programs: BTreeMap<&'static str, PathBuf>,
+    /// The folder `fuzz` that they come from.
+    pub source: PathBuf,
+    _copies: Option<Programs>,
+}
+
+pub fn build(options: &FuzzOptions, subject: &Subject, targets: &[Target]) -> Result<Built> {
+    let names = targets.iter().map(|target| target.name).chain((!subject.is_linked()).then_some(JUDGE));
+    let names: Vec<&'static str> = names.collect();
+    if names.is_empty() {
+        return Ok(Built::default());
     }
+    if let Some(source) = &subject.source {
+        let programs = in_a_clone(cargo(options, subject, source, &names)?, source, &names)?;
+        return Ok(Built { programs, source: source.clone(), _copies: None });
+    }
+    let sources = Sources::unpack(subject.checkout.as_slice())?;
+    let source = sources.root().join("fuzz");
+    let wrapper = source.join(WRAPPER);
+    fs::set_permissions(&wrapper, Permissions::from_mode(0o755))
+        .map_err(|error| Error::not_done(format!("{}: {error}", wrapper.display())))?;
+    let copies = sources.build("fuzz", cargo(options, subject, &source, &names)?)?;
+    Ok(Built { programs: names.iter().map(|name| (*name, copies.path(name))).collect(), source, _copies: Some(copies) })
+}
+
+fn cargo(options: &FuzzOptions, subject: &Subject, source: &Path, names: &[&str]) -> Result<Command> {
     let sanitizer = options.sanitizer.iter().map(|name| format!("-Zsanitizer={name}"));
     let flags: Vec<String> =
-        [FLAGS.to_owned()].into_iter().chain(sanitizer).chain(std::env::var("RUSTFLAGS")).collect();
-    let output = Command::new("cargo")
+        ["--cfg fuzzing".to_owned()].into_iter().chain(sanitizer).chain(std::env::var("RUSTFLAGS")).collect();
+    let mut cargo = Command::new("cargo");
+    cargo
         .args(options.sanitizer.as_ref().map(|_| "+nightly"))
-        // With a target named, the flags do not apply to build scripts.
-        .args(["build", "--target", "host-tuple", "--message-format", "json-render-diagnostics", "--manifest-path"])
-        .arg(&manifest)
+        // With a target named, the flags and the counters do not apply to build scripts.
+        .args(["build", "--target", "host-tuple", "--features=judge"])
         .args((!options.quick).then_some("--release"))
-        .args((options.engine == "delta-rs").then_some("--features=cases-on-delta-rs"))
-        .args(targets.iter().flat_map(|target| ["--bin", target.name]))
+        .args(options.sanitizer.is_none().then_some("--features=mimalloc"))
+        .args((subject.release == Release::KERNEL_RS).then_some("--features=kernel-rs"))
+        .args(names.iter().flat_map(|name| ["--bin", name]))
         .env("RUSTFLAGS", flags.join(" "))
-        .stderr(Stdio::inherit())
-        .output()
-        .map_err(|error| Error::not_done(format!("cannot run cargo: {error}")))?;
+        .env("DELTACHECK_NEXT_WRAPPER", std::env::var_os("RUSTC_WRAPPER").unwrap_or_default())
+        .env("RUSTC_WRAPPER", std::path::absolute(source.join(WRAPPER)).map_err(Error::not_done)?);
+    Ok(cargo)
+}
+
+fn in_a_clone(mut cargo: Command, source: &Path, names: &[&'static str]) -> Result<BTreeMap<&'static str, PathBuf>> {
+    cargo.args(["--message-format", "json-render-diagnostics", "--manifest-path"]).arg(source.join("Cargo.toml"));
+    let output = cargo.stderr(Stdio::inherit()).output();
+    let output = output.map_err(|error| Error::not_done(format!("cannot run cargo: {error}")))?;
     let lines = output.stdout.split(|byte| *byte == b'\n');
     let built: Vec<Json> = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
-    let program = |target: &Target| {
-        let mut own = built.iter().filter(|message| message["target"]["name"] == target.name);
-        own.find_map(|message| message["executable"].as_str()).map(PathBuf::from)
+    let program = |name: &&'static str| {
+        let mut own = built.iter().filter(|message| message["target"]["name"] == *name);
+        own.find_map(|message| message["executable"].as_str()).map(|path| (*name, PathBuf::from(path)))
     };
-    let programs = targets.iter().map(program).collect::<Option<_>>().filter(|_| output.status.success());
+    let programs = names.iter().map(program).collect::<Option<_>>().filter(|_| output.status.success());
     programs.ok_or_else(|| Error::not_done("cargo could not build the targets; libFuzzer needs a C++ compiler"))
 }

@@ -4,9 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::{Instant, SystemTime};
 
 use deltacheck_core::Failure;
-use deltacheck_fuzz::{
-    DELTA_RS_VERSION, Fatal, Input, KnownInput, KnownInputs, fingerprint, is_ours, minimise, targets,
-};
+use deltacheck_fuzz::{Fatal, Input, KnownInput, KnownInputs, fingerprint, is_ours, minimise, targets};
 
 use super::fuzzer::Harvest;
 use super::judge::Judge;
@@ -18,6 +16,7 @@ use crate::{inputs, interrupt};
 
 pub struct Findings<'a> {
     options: &'a FuzzOptions,
+    engine: String,
     known: &'a KnownInputs,
     folder: Option<&'a Folder>,
     judge: Judge<'a>,
@@ -36,10 +35,15 @@ impl Seen {
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(options: &'a FuzzOptions, known: &'a KnownInputs, folder: Option<&'a Folder>) -> Self {
-        let record =
-            Report { seed: options.seed.map(u64::from), ..Report::empty(&format!("delta-rs@{DELTA_RS_VERSION}")) };
-        Self { options, known, folder, judge: Judge::new(options), start: SystemTime::now(), record }
+    pub fn new(
+        options: &'a FuzzOptions,
+        engine: &str,
+        known: &'a KnownInputs,
+        folder: Option<&'a Folder>,
+        judge: Judge<'a>,
+    ) -> Self {
+        let record = Report { seed: options.seed.map(u64::from), ..Report::empty(engine) };
+        Self { options, engine: engine.to_owned(), known, folder, judge, start: SystemTime::now(), record }
     }
 
     /// An entry's own case alone decides whether its bug is still there.
@@ -108,11 +112,11 @@ impl<'a> Findings<'a> {
 
     fn add(&mut self, input: &Input, failure: &Failure, seen: Seen, is_flaky: bool) {
         let entry = self.known.explaining(failure);
-        let mut finding = report::finding(input, failure, entry, is_flaky);
+        let mut finding = report::finding(&self.engine, input, failure, entry, is_flaky);
         let is_listed = self.record.findings.iter().any(|listed| listed.fingerprint == finding.fingerprint);
         if !is_listed && !is_flaky && entry.is_none() && (self.options.shrink || self.options.replay.is_empty()) {
             let (input, failure) = self.minimised(input, failure);
-            finding = report::finding(&input, &failure, None, false);
+            finding = report::finding(&self.engine, &input, &failure, None, false);
         }
         finding.more.replay =
             self.folder.map(|out| report::replay_command(self.options, &out.path().join(&finding.case)));
@@ -145,7 +149,7 @@ impl<'a> Findings<'a> {
             let folder = tempfile::TempDir::with_prefix("deltacheck-")?;
             std::fs::write(folder.path().join("case.sql"), &input.bytes)?;
             Command::new(std::env::current_exe()?)
-                .args(["shrink", "case.sql", "--out", ".", "--engine", &self.options.engine])
+                .args(["shrink", "case.sql", "--out", ".", "--engine", "reference"])
                 .args(["--shrink-time", &format!("{}ms", self.options.shrink_time.as_millis().max(1))])
                 .args(self.options.no_known.then_some("--no-known"))
                 .current_dir(&folder)

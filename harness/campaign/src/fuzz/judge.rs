@@ -1,39 +1,29 @@
 //! Judges inputs without libFuzzer, in a process of its own, so that an abort or a hang is one more failure.
 
-use std::io::{self, BufRead, Write};
+use std::io;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::Command;
 
 use deltacheck_adapters::process::{NoMessage, Process};
-use deltacheck_core::Failure;
-use deltacheck_fuzz::{Fatal, Input, Target, announce_calls};
+use deltacheck_fuzz::{Fatal, Input, NEXT_INPUT, Verdict};
 
 use super::options::FuzzOptions;
 use crate::error::{Error, Result};
 
-/// The input in its concrete form, and how it fails.
-type Verdict = (Input, Vec<Failure>);
-
-/// In the worker's standard error, it parts what one input printed from what the next did.
-const NEXT_INPUT: &str = "deltacheck takes the next input\n";
-
 /// Makes this process a judge of inputs, until its input ends. A program that fuzzes must call this when it is started
 /// with the one argument `fuzz-worker`.
+#[cfg(feature = "fuzz")]
 pub fn serve() -> Result<()> {
-    announce_calls();
-    for line in io::stdin().lock().lines() {
-        eprint!("{NEXT_INPUT}");
-        let input: Input = serde_json::from_str(&line.map_err(Error::not_done)?).map_err(Error::bad_input)?;
-        let (concrete, failures) = Target::named(&input.target).map_err(Error::bad_input)?.judge(&input.bytes);
-        let verdict: Verdict = (Input { target: input.target, bytes: concrete.into_owned() }, failures);
-        writeln!(io::stdout(), "{}", serde_json::to_string(&verdict).map_err(Error::not_done)?)
-            .map_err(Error::not_done)?;
-    }
-    Ok(())
+    deltacheck_fuzz::serve::<deltacheck_delta_rs::parsers::DeltaRsParsers>().map_err(Error::not_done)
 }
 
-/// Has a request for more memory fail, even if the memory would never be touched.
+/// Has a request for more memory fail, even if the memory would never be touched. Only Linux has a limit that means
+/// this. Elsewhere, the cap is on the memory that a process is seen to hold.
 pub fn cap_memory(command: &mut Command, mebibytes: u64) {
+    if !cfg!(target_os = "linux") {
+        return;
+    }
     let limit = libc::rlimit { rlim_cur: mebibytes << 20, rlim_max: mebibytes << 20 };
     // SAFETY: `setrlimit` only reads its argument, and may be called between `fork` and `exec`. If it fails, a lower
     // limit is in force already.
@@ -47,13 +37,15 @@ pub fn cap_memory(command: &mut Command, mebibytes: u64) {
 
 pub struct Judge<'a> {
     options: &'a FuzzOptions,
+    /// `None` is this very program.
+    program: Option<PathBuf>,
     /// `None` after a death, until the next input.
     worker: Option<Process<Verdict>>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(options: &'a FuzzOptions) -> Self {
-        Self { options, worker: None }
+    pub fn new(options: &'a FuzzOptions, program: Option<PathBuf>) -> Self {
+        Self { options, program, worker: None }
     }
 
     pub fn judge(&mut self, input: &Input) -> Result<Verdict> {
@@ -61,7 +53,7 @@ impl<'a> Judge<'a> {
     }
 
     fn ask(&mut self, input: &Input) -> io::Result<Verdict> {
-        let mut worker = self.worker.take().map_or_else(|| start_worker(self.options.memory_limit), Ok)?;
+        let mut worker = self.worker.take().map_or_else(|| self.start(), Ok)?;
         worker.send(input)?;
         let fatal = match worker.receive(self.options.input_timeout) {
             Ok(verdict) => {
@@ -69,17 +61,23 @@ impl<'a> Judge<'a> {
                 return Ok(verdict);
             }
             Err(NoMessage::TimedOut) => Fatal::Hang,
-            Err(NoMessage::Ended | NoMessage::OutOfMemory) => Fatal::Death,
+            Err(NoMessage::OutOfMemory) => Fatal::Swollen,
+            Err(NoMessage::Ended) => Fatal::Death,
         };
         let stderr = worker.stop().stderr;
         Ok((input.clone(), vec![fatal.failure(stderr.rsplit(NEXT_INPUT).next().unwrap_or_default())]))
     }
-}
 
-fn start_worker(memory_limit: u64) -> io::Result<Process<Verdict>> {
-    let mut command = Command::new(std::env::current_exe()?);
-    // A backtrace shows who has asked for too much memory. One in each of the kernel's errors would be slow.
-    command.arg("fuzz-worker").env("RUST_BACKTRACE", "1").env("RUST_LIB_BACKTRACE", "0");
-    cap_memory(&mut command, memory_limit);
-    Process::start(command, |line| serde_json::from_slice(line).ok())
+    fn start(&self) -> io::Result<Process<Verdict>> {
+        let mut command = Command::new(self.program.clone().map_or_else(std::env::current_exe, Ok)?);
+        // A backtrace shows who has asked for too much memory. One in each of the kernel's errors would be slow.
+        command.arg("fuzz-worker").env("RUST_BACKTRACE", "1").env("RUST_LIB_BACKTRACE", "0");
+        // A sanitizer maps terabytes that it never touches.
+        if self.program.is_none() || self.options.sanitizer.is_none() {
+            cap_memory(&mut command, self.options.memory_limit);
+        }
+        let mut worker = Process::start(command, |line| serde_json::from_slice(line).ok())?;
+        worker.limit_memory(self.options.memory_limit);
+        Ok(worker)
+    }
 }

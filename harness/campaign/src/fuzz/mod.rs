@@ -7,8 +7,10 @@ mod judge;
 mod options;
 mod report;
 mod run;
+mod subject;
 
 pub use deltacheck_fuzz::Target;
+#[cfg(feature = "fuzz")]
 pub use judge::serve;
 pub use options::{FuzzEvent, FuzzOptions};
 pub use run::fuzz;

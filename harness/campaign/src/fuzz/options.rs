@@ -16,21 +16,23 @@ pub struct FuzzOptions {
     pub replay: Vec<PathBuf>,
     /// Whether a replay minimises what it finds.
     pub shrink: bool,
+    /// Whether every input of the corpus is run before the clock starts, and the corpus is left as it is.
+    pub short: bool,
     /// How long to fuzz in all.
     pub time: Duration,
     /// How many targets run at once. `None` is one for each core.
     pub jobs: Option<NonZeroUsize>,
     /// libFuzzer's seed.
     pub seed: Option<u32>,
-    /// The folder `fuzz` of a checkout of deltacheck.
-    pub source: PathBuf,
+    /// The folder `fuzz` of a clone of deltacheck.
+    pub source: Option<PathBuf>,
     /// Where the inputs worth keeping stay.
     pub corpus: Option<PathBuf>,
     /// The sanitizer to build with.
     pub sanitizer: Option<String>,
     /// Whether to build without optimisation.
     pub quick: bool,
-    /// The engine that `whole_case` runs on.
+    /// The engine whose parsers are tested.
     pub engine: String,
     /// An input that takes longer is a hang.
     pub input_timeout: Duration,
@@ -50,6 +52,8 @@ pub struct FuzzOptions {
 pub enum FuzzEvent<'a> {
     /// The report goes into this folder.
     Folder(&'a Path),
+    /// The corpus of this target is run first, and has so many inputs.
+    Replaying(&'a str, usize),
     /// This target begins, and gets this long.
     Fuzzing(&'a str, Duration),
     /// An input of this target ran into a limit in the fuzzer, but not in a replay.

@@ -3,13 +3,19 @@
 use std::path::Path;
 
 use deltacheck_core::{Failure, Harm};
-use deltacheck_fuzz::{DELTA_RS_VERSION, Input, KnownInput, fingerprint};
+use deltacheck_fuzz::{Input, KnownInput, fingerprint};
 
 use super::options::FuzzOptions;
 use crate::report::{FindingDetails, FindingRecord};
 use crate::words::shell_path;
 
-pub fn finding(input: &Input, failure: &Failure, entry: Option<&KnownInput>, flaky: bool) -> FindingRecord {
+pub fn finding(
+    engine: &str,
+    input: &Input,
+    failure: &Failure,
+    entry: Option<&KnownInput>,
+    flaky: bool,
+) -> FindingRecord {
     // A known bug is one finding, in however many ways it shows.
     let fingerprint = fingerprint(&entry.map_or_else(|| failure.clone(), |entry| Failure::new("known", &entry.id, "")));
     let signature = &failure.signature;
@@ -26,7 +32,7 @@ pub fn finding(input: &Input, failure: &Failure, entry: Option<&KnownInput>, fla
         first_seen_seconds: 0.0,
         more: FindingDetails {
             harm: entry.and_then(|entry| entry.harm).or(Some(Harm::of(failure))),
-            engine: format!("delta-rs@{DELTA_RS_VERSION}"),
+            engine: engine.to_owned(),
             reader: signature.reader.clone(),
             rule: signature.rule.clone(),
             operation: signature.operation.clone(),
@@ -43,11 +49,14 @@ pub fn finding(input: &Input, failure: &Failure, entry: Option<&KnownInput>, fla
 
 pub fn replay_command(options: &FuzzOptions, input: &Path) -> String {
     let known = options.known.as_ref().map(|file| format!(" --known {}", shell_path(file))).unwrap_or_default();
-    format!("deltacheck fuzz --replay {}{known}{}", shell_path(input), no_known(options))
+    let is_default = ["delta-rs", "reference"].contains(&options.engine.as_str());
+    let engine =
+        if is_default { String::new() } else { format!(" --engine {}", shell_path(Path::new(&options.engine))) };
+    format!("deltacheck fuzz --replay {}{engine}{known}{}", shell_path(input), no_known(options))
 }
 
 pub fn case_command(options: &FuzzOptions, case: &Path) -> String {
-    format!("deltacheck replay {} --engine {}{}", shell_path(case), options.engine, no_known(options))
+    format!("deltacheck replay {} --engine reference{}", shell_path(case), no_known(options))
 }
 
 fn no_known(options: &FuzzOptions) -> &'static str {

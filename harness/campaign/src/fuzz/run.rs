@@ -7,10 +7,12 @@ use std::thread;
 
 use deltacheck_fuzz::{Input, KnownInputs, Target, seeds, targets};
 
-use super::build;
+use super::build::{Built, JUDGE, build};
 use super::findings::Findings;
 use super::fuzzer::Fuzzer;
+use super::judge::Judge;
 use super::options::{FuzzEvent, FuzzOptions, Observer};
+use super::subject::Subject;
 use crate::conform::{GOLDEN, SCENARIOS};
 use crate::error::{Error, Result};
 use crate::report::{Ending, Folder, Report};
@@ -19,18 +21,23 @@ use crate::{inputs, interrupt};
 /// An error means that it could not start, or that its report could not be written.
 pub fn fuzz(options: &FuzzOptions, observer: &(dyn Fn(FuzzEvent<'_>) + Sync)) -> Result<Report> {
     if !options.replay.is_empty() {
-        return replay(options, &known(options)?, observer);
+        return replay(options, observer);
     }
     let folder = Folder::claim(options.out.as_deref().unwrap_or(Path::new("deltacheck-out")))?;
-    observer(FuzzEvent::Folder(folder.path()));
-    // From here on, the folder speaks of this campaign and not of the one before.
-    Findings::new(options, &KnownInputs::default(), Some(&folder)).write(&Ending::Running)?;
-    campaign(options, &known(options)?, &folder, observer)
+    begin(options, &folder, observer)?;
+    campaign(options, &folder, observer)
 }
 
-fn known(options: &FuzzOptions) -> Result<KnownInputs> {
+/// From here on, the folder speaks of this campaign and not of the one before.
+fn begin(options: &FuzzOptions, folder: &Folder, observer: Observer<'_>) -> Result<()> {
+    observer(FuzzEvent::Folder(folder.path()));
+    let (known, judge) = (KnownInputs::default(), Judge::new(options, None));
+    Findings::new(options, &options.engine, &known, Some(folder), judge).write(&Ending::Running)
+}
+
+fn known(options: &FuzzOptions, subject: &Subject) -> Result<KnownInputs> {
     let Some(path) = &options.known else {
-        return Ok(if options.no_known { KnownInputs::default() } else { KnownInputs::shipped() });
+        return Ok(if options.no_known { KnownInputs::default() } else { subject.release.known() });
     };
     let known = KnownInputs::parse(&inputs::text(path)?).and_then(|known| {
         known.findings.iter().try_for_each(|entry| Target::named(&entry.case.target).map(drop)).map(|()| known)
@@ -38,12 +45,33 @@ fn known(options: &FuzzOptions) -> Result<KnownInputs> {
     known.map_err(|cause| Error::bad_input(format!("{}: {cause}", path.display())))
 }
 
-fn campaign(options: &FuzzOptions, known: &KnownInputs, folder: &Folder, observer: Observer<'_>) -> Result<Report> {
-    let is_chosen = |name: &str| options.targets.is_empty() || options.targets.iter().any(|target| target.name == name);
-    let chosen: Vec<Target> = targets::ALL.into_iter().filter(|target| is_chosen(target.name)).collect();
-    let programs = build::build(options, &chosen)?;
+/// Builds what is needed, and finds where the known panics are in a checkout.
+fn prepare<'a>(
+    options: &'a FuzzOptions,
+    subject: &Subject,
+    targets: &[Target],
+) -> Result<(Built, KnownInputs, Judge<'a>)> {
+    let mut known = known(options, subject)?;
+    let built = build(options, subject, targets)?;
+    let mut judge = Judge::new(options, built.programs.get(JUDGE).cloned());
+    for entry in known.findings.iter_mut().filter(|_| subject.checkout.is_some()) {
+        entry.follow_to(&judge.judge(&entry.case)?.1);
+    }
+    Ok((built, known, judge))
+}
 
-    let mut findings = Findings::new(options, known, Some(folder));
+fn campaign(options: &FuzzOptions, folder: &Folder, observer: Observer<'_>) -> Result<Report> {
+    let subject = Subject::of(options)?;
+    let is_wanted = |target: &Target| match &options.targets[..] {
+        [] => target.tests_the_engine() || (subject.is_default() && !options.short),
+        named => named.iter().any(|named| named.name == target.name),
+    };
+    let chosen: Vec<Target> = targets::ALL.into_iter().filter(is_wanted).collect();
+    let is_chosen = |name: &str| chosen.iter().any(|target| target.name == name);
+    let corpus = subject.corpus(options)?;
+    let (built, known, judge) = prepare(options, &subject, &chosen)?;
+
+    let mut findings = Findings::new(options, &subject.label(), &known, Some(folder), judge);
     known
         .findings
         .iter()
@@ -51,14 +79,14 @@ fn campaign(options: &FuzzOptions, known: &KnownInputs, folder: &Folder, observe
         .try_for_each(|entry| findings.confirm(entry))?;
 
     let jobs = options.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let share = options.time / chosen.len().div_ceil(jobs) as u32;
+    let time = options.time / chosen.len().div_ceil(jobs) as u32;
     let seeds = seeds(&[GOLDEN, SCENARIOS].concat()).into_iter().filter(|(target, _)| is_chosen(target.name));
-    let (waiting, findings) = (Mutex::new(seeds.zip(programs)), Mutex::new(findings));
+    let (waiting, findings) = (Mutex::new(seeds), Mutex::new(findings));
     let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next().filter(|_| !interrupt::asked());
     let work = || -> Result<()> {
-        while let Some(((target, seeds), program)) = next() {
-            observer(FuzzEvent::Fuzzing(target.name, share));
-            let harvest = Fuzzer { options, target, program }.run(&seeds, share, folder.path())?;
+        while let Some((target, seeds)) = next() {
+            let fuzzer = Fuzzer { options, target, built: &built, corpus: corpus.join(target.name), time, observer };
+            let harvest = fuzzer.run(&seeds, folder.path())?;
             findings.lock().unwrap_or_else(PoisonError::into_inner).take_in(harvest, observer)?;
         }
         Ok(())
@@ -72,13 +100,14 @@ fn campaign(options: &FuzzOptions, known: &KnownInputs, folder: &Folder, observe
     findings.into_inner().unwrap_or_else(PoisonError::into_inner).finish(outcome)
 }
 
-fn replay(options: &FuzzOptions, known: &KnownInputs, observer: Observer<'_>) -> Result<Report> {
+fn replay(options: &FuzzOptions, observer: Observer<'_>) -> Result<Report> {
     let inputs = options.replay.iter().map(|path| input(path, &options.targets)).collect::<Result<Vec<_>>>()?;
+    let subject = Subject::of(options)?;
     let place = options.out.as_ref().map(|out| Folder::beside(out, "replayed", &options.replay, false));
     let folder = place.as_deref().map(Folder::claim).transpose()?;
-    folder.iter().for_each(|folder| observer(FuzzEvent::Folder(folder.path())));
-    let mut findings = Findings::new(options, known, folder.as_ref());
-    findings.write(&Ending::Running)?;
+    folder.iter().try_for_each(|folder| begin(options, folder, observer))?;
+    let (_built, known, judge) = prepare(options, &subject, &[])?;
+    let mut findings = Findings::new(options, &subject.label(), &known, folder.as_ref(), judge);
     let outcome = options.replay.iter().zip(inputs).try_for_each(|(path, input)| {
         if interrupt::asked() {
             return Err(Error::not_done("not every input was run"));

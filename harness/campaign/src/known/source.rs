@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use deltacheck_adapters::shipped_known_findings;
+use deltacheck_adapters::{Manifest, shipped_known_findings};
 use deltacheck_core::Known;
 
 use crate::engines::{Lineup, Store};
@@ -24,6 +24,10 @@ pub enum KnownSource {
 }
 
 impl KnownSource {
+    pub(crate) fn is_a_file(&self) -> bool {
+        matches!(self, Self::File(_))
+    }
+
     /// Those that ship for the engine of this name, on any store.
     pub fn shipped(engine: &str) -> Result<Known> {
         shipped(engine)
@@ -32,6 +36,10 @@ impl KnownSource {
     /// Those that apply to the store of these engines.
     pub(crate) fn load(&self, lineup: Option<&Lineup>) -> Result<Known> {
         let mut known = match (self, lineup) {
+            (Self::File(path), _) if !path.exists() => {
+                let cause = "there is no such file; `deltacheck accept` makes it";
+                return Err(Error::bad_input(format!("cannot read {}: {cause}", path.display())));
+            }
             (Self::File(path), _) => parse(&inputs::text(path)?, path, 0)?,
             (Self::Shipped, Some(lineup)) => shipped_for_all(lineup)?,
             (Self::Shipped | Self::None, _) => Known::default(),
@@ -51,6 +59,9 @@ fn shipped_for_all(engines: &Lineup) -> Result<Known> {
     let mut known = shipped(&engines.writer.name)?;
     if let Some(co_writer) = &engines.co_writer {
         known.add_of_co_writer(&co_writer.name, shipped(&co_writer.name)?);
+        if let Some(package) = Manifest::named(&co_writer.name)?.and_then(|manifest| manifest.writes_through) {
+            known.add_handed_on(&co_writer.name, shipped(&package)?);
+        }
     }
     for reader in &engines.readers {
         known.add_of_reader(&reader.name, shipped(&reader.name)?);

@@ -9,7 +9,7 @@ use crate::words::printable;
 
 pub(super) fn junit(report: &Report) -> Result<String, quick_junit::SerializeError> {
     let test = |name: &str, status, message: &str| case(&report.engine, name, status, message, "");
-    let is_suite = report.shard.is_none() && !report.tests.is_empty();
+    let is_suite = report.is_of_the_suite();
     let mut suite = TestSuite::new(xml_text(&format!("deltacheck {}", report.engine)));
     suite.set_time(Duration::try_from_secs_f64(report.seconds).unwrap_or_default());
     if report.verdict == Verdict::Unfinished {

@@ -34,8 +34,9 @@ pub(super) fn summary(report: &Report) -> String {
         parts.push("### Known findings that no longer fail\n\n`deltacheck accept` removes them.".to_owned());
         parts.push(ids.join("\n"));
     }
-    let is_suite = report.shard.is_none() && !report.tests.is_empty();
-    parts.extend(is_suite.then(|| block("text", conformance_table(&report.tests).trim_matches('\n'))));
+    parts.extend(report.is_of_the_suite().then(|| block("text", conformance_table(&report.tests).trim_matches('\n'))));
+    let has_pairs = report.runs.iter().any(|run| run.co_writer.is_some() || !run.readers.is_empty());
+    parts.extend(has_pairs.then(|| report.grid_text().trim_end().to_owned()));
     let (shown, listed) = new.split_at(new.len().min(MOST_IN_FULL));
     parts.extend(shown.iter().map(|finding| in_full(finding)));
     parts.extend(folded(&counted(listed.len(), "more new finding"), listed));

@@ -17,6 +17,7 @@ pub fn merge(mut runs: Vec<Report>) -> Report {
         format: FORMAT,
         engine: union(&runs, |run| std::slice::from_ref(&run.engine)).join(", "),
         dependencies: common(&runs, |run| Some(run.dependencies.clone())).unwrap_or_default(),
+        co_writer: common(&runs, |run| run.co_writer.clone()),
         baseline: common(&runs, |run| run.baseline.clone()),
         strict: runs.iter().all(|run| run.strict),
         seed: common(&runs, |run| run.seed),

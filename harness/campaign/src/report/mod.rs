@@ -4,6 +4,7 @@ mod conformance;
 mod finding;
 mod folder;
 mod gaps;
+mod grid;
 mod junit;
 pub mod markdown;
 mod merge;

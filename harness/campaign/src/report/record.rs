@@ -23,6 +23,9 @@ pub struct Report {
     pub engine: String,
     /// The versions of what the engine runs on, such as pyarrow.
     pub dependencies: BTreeMap<String, String>,
+    /// NAME@VERSION of the `--co-writer`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub co_writer: Option<String>,
     /// NAME@VERSION of the baseline.
     pub baseline: Option<String>,
     /// Whether the gate passes.

@@ -49,7 +49,7 @@ impl Report {
     fn tables(&self) -> Vec<String> {
         let is_campaign = self.shard.is_some() && self.steps > 0;
         let tables = [
-            (self.shard.is_none() && !self.tests.is_empty()).then(|| conformance_table(&self.tests)),
+            self.is_of_the_suite().then(|| conformance_table(&self.tests)),
             is_campaign.then(|| self.operations_table()),
             is_campaign.then(|| pairs::table(&self.pairs)),
             (!self.readers.is_empty()).then(|| self.readers_table()),

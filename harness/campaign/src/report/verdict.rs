@@ -43,6 +43,11 @@ impl Report {
         (self.verdict, self.reason) = decide(self, ending);
     }
 
+    /// Whether it is of `conform`, whose tests are its whole result. A campaign has tests too, and always a shard.
+    pub(super) fn is_of_the_suite(&self) -> bool {
+        self.shard.is_none() && !self.tests.is_empty()
+    }
+
     /// For a test.
     ///
     /// # Panics
@@ -56,7 +61,13 @@ impl Report {
 
 fn decide(report: &Report, ending: &Ending) -> (Verdict, String) {
     if let Some(causes) = failures(report) {
-        return (Verdict::Fails, format!("The gate fails on {causes}"));
+        // The rest went untested, so a fix of these alone may not be enough.
+        let rest = if let Ending::Error(error) = ending {
+            format!(", and the run is not complete: {error}")
+        } else {
+            String::new()
+        };
+        return (Verdict::Fails, format!("The gate fails on {causes}{rest}"));
     }
     let gap = match ending {
         Ending::Running => Some("it is still going, or it was killed".to_owned()),
@@ -96,7 +107,7 @@ fn unfinished_part(runs: &[Report]) -> Option<String> {
 
 /// What was asked of a run that has ended, and was not tested.
 fn untested(report: &Report) -> Option<String> {
-    let is_suite = report.shard.is_none() && !report.tests.is_empty();
+    let is_suite = report.is_of_the_suite();
     if is_suite && report.tests.iter().all(|test| test.result >= TestResult::Unsupported) {
         return Some("no test could be run, so nothing was checked".to_owned());
     }
@@ -168,6 +179,8 @@ mod tests {
         assert_eq!(verdict(&Report { interrupted: true, ..gate.clone() }), Verdict::Unfinished);
         assert_eq!(decide(&gate, &Ending::Running).0, Verdict::Unfinished);
         assert_eq!(decide(&gate, &Ending::Error("the disk is full".to_owned())).0, Verdict::Unfinished);
-        assert_eq!(verdict(&Report { interrupted: true, stale: vec!["a".to_owned()], ..gate }), Verdict::Fails);
+        let red = Report { interrupted: true, stale: vec!["a".to_owned()], ..gate };
+        let (verdict, reason) = decide(&red, &Ending::Error("the disk is full".to_owned()));
+        assert!(verdict == Verdict::Fails && reason.ends_with("not complete: the disk is full"), "{reason}");
     }
 }

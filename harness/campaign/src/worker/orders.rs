@@ -1,6 +1,7 @@
 //! What a worker is asked to do, and how it does that.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use deltacheck_core::{Case, EngineInfo, Executor, Known, Run, RunError, Runner};
@@ -14,6 +15,7 @@ use crate::error::Result;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Setup {
     pub options: EngineOptions,
+    pub places: BTreeMap<String, PathBuf>,
     pub folder: Option<PathBuf>,
     pub prefix: Option<String>,
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use deltacheck_adapters::process::{NoMessage, Process};
 use deltacheck_core::{Check, EngineInfo, Failure, Known, Run, RunError};
 use deltacheck_log::scratch::ScratchPrefix;
+use deltacheck_log::without_secrets;
 use tempfile::TempDir;
 
 use super::orders::{Answer, Message, Order, Setup};
@@ -40,7 +41,7 @@ impl Drop for Prefix {
 }
 
 fn cannot_start(cause: impl std::fmt::Display) -> Error {
-    Error::not_done(format!("cannot start a worker: {cause}"))
+    Error::not_done(without_secrets(&format!("cannot start a worker: {cause}")))
 }
 
 impl WorkerProcess {
@@ -50,20 +51,21 @@ impl WorkerProcess {
             Store::Folder => (Some(TempDir::with_prefix("deltacheck-").map_err(cannot_start)?), None),
             Store::Remote(url) => {
                 let prefix = ScratchPrefix::below(&url).map_err(|cause| cannot_start(format!("{url}: {cause}")))?;
-                (None, Some(Prefix(prefix)))
+                (Some(TempDir::with_prefix("deltacheck-").map_err(cannot_start)?), Some(Prefix(prefix)))
             }
         };
         let setup = Setup {
             options: lineup.options.clone(),
+            places: lineup.places(),
             folder: folder.as_ref().map(|folder| folder.path().to_owned()),
             prefix: prefix.as_ref().map(|prefix| prefix.0.url().to_string()),
         };
-        let mut process = spawn(&setup).map_err(cannot_start)?;
+        let mut process = spawn(lineup, &setup).map_err(cannot_start)?;
         for _ in (0..).take_while(|polls| lineup.has_adapters() || *polls < START_POLLS) {
             match process.receive(POLL) {
                 Ok(Answer::Ready(info)) => return Ok(Self { process, info: info?, _place: (folder, prefix) }),
                 Err(NoMessage::TimedOut) if interrupt::asked() => {
-                    return Err(Error::not_done("interrupted before the engines had started"));
+                    return Err(Error::not_done("interrupted while an engine was starting"));
                 }
                 Err(NoMessage::TimedOut) => {}
                 _ => break,
@@ -116,7 +118,8 @@ impl WorkerProcess {
                     if !lineup.has_foreign_code() {
                         return Err(RunError(format!("a worker of deltacheck ended, and not by an engine: {exit}")));
                     }
-                    break Failure::new(Check::Crash, "abort", "The engine ends its process").detail(exit.to_string());
+                    break Failure::new(Check::Crash, "abort", "The engine ends its process")
+                        .detail(without_secrets(&exit.to_string()));
                 }
             }
         };
@@ -124,8 +127,8 @@ impl WorkerProcess {
     }
 }
 
-fn spawn(setup: &Setup) -> io::Result<Process<Answer>> {
-    let mut command = Command::new(std::env::current_exe()?);
+fn spawn(lineup: &Lineup, setup: &Setup) -> io::Result<Process<Answer>> {
+    let mut command = Command::new(lineup.worker_program()?);
     // An engine would put a backtrace into its messages, and be slow to make each.
     command.arg("worker").env("RUST_BACKTRACE", "0").env("RUST_LIB_BACKTRACE", "0");
     let process = Process::start(command, |line| {

@@ -23,8 +23,9 @@ pub fn serve() -> Result<()> {
     watch_panics();
     let mut lines = io::stdin().lock().lines();
     let first = lines.next().transpose().map_err(Error::not_done)?.unwrap_or_default();
-    let Setup { options, folder, prefix } = serde_json::from_str(&first).map_err(Error::bad_input)?;
-    let started = Lineup::of(&options).and_then(|lineup| lineup.start(folder.as_deref(), prefix.as_deref()));
+    let Setup { options, places, folder, prefix } = serde_json::from_str(&first).map_err(Error::bad_input)?;
+    let started = Lineup::with_places(&options, Some(&places))
+        .and_then(|lineup| lineup.start(folder.as_deref(), prefix.as_deref()));
     send(&answers, &Answer::Ready(started.as_ref().map(Started::info).map_err(Error::clone)))?;
     let mut engines = started?;
     let for_watchdog = answers.try_clone().map_err(Error::not_done)?;

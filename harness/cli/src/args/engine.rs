@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use deltacheck_campaign::engines::{EngineOptions, Store};
+use deltacheck_campaign::engines::{DEFAULT_ENGINE, EngineOptions, Store};
 use deltacheck_campaign::{Campaign, KnownSource, Target, Work};
 
 use super::values::{duration, duration_or_zero, store};
@@ -12,7 +12,7 @@ use super::values::{duration, duration_or_zero, store};
 #[derive(Args, Clone)]
 pub struct EngineArgs {
     /// The engine that writes and reads, as NAME, NAME@VERSION, NAME@PATH or cmd:COMMAND
-    #[arg(long, value_name = "E", default_value = "delta-rs")]
+    #[arg(long, value_name = "E", default_value = DEFAULT_ENGINE)]
     pub engine: String,
     /// An engine that also reads what was written
     #[arg(long = "reader", value_name = "E")]
@@ -20,7 +20,7 @@ pub struct EngineArgs {
     /// A second engine that writes to the same tables, in turn with the first
     #[arg(long, value_name = "E")]
     pub co_writer: Option<String>,
-    /// Where the tables live: memory, folder, or under a new prefix below an s3, az or gs URL
+    /// Where the tables live: memory, folder, or under a new prefix below an s3, az, gs or hdfs URL
     #[arg(long, default_value = "memory", value_parser = store)]
     pub store: Store,
     /// A call of the engine that takes longer is a hang. A case gets as much again for every 500 rows that it writes

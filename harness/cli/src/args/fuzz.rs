@@ -15,13 +15,16 @@ pub struct FuzzArgs {
     #[arg(value_name = "TARGET", value_parser = Target::named)]
     pub targets: Vec<Target>,
     /// Judge these inputs, without libFuzzer. For a fuzzer's bare bytes, name their one TARGET first
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["time", "jobs", "seed", "corpus", "sanitizer", "quick"])]
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["time", "jobs", "seed", "corpus", "sanitizer", "short"])]
     pub replay: Vec<PathBuf>,
     /// Minimise what a replay finds, as a campaign does
     #[arg(long, requires_all = ["replay", "out"])]
     pub shrink: bool,
-    /// Fuzz for this long in all, such as 10m or 8h; the build and minimising come on top
-    #[arg(long, default_value = "10m", value_parser = duration)]
+    /// For a pull request: run every input of the corpus, then fuzz the engine for a while, and leave the corpus as it is
+    #[arg(long)]
+    pub short: bool,
+    /// Fuzz for this long in all, such as 10m or 8h; the build and minimising come on top [with --short: 3m]
+    #[arg(long, default_value = "10m", default_value_if("short", "true", "3m"), value_parser = duration)]
     pub time: Duration,
     /// Targets that run at once [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -29,10 +32,10 @@ pub struct FuzzArgs {
     /// libFuzzer's seed [default: a fresh one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub seed: Option<u32>,
-    /// The folder `fuzz` of a checkout of deltacheck
-    #[arg(long, value_name = "DIR", default_value = "fuzz")]
-    pub source: PathBuf,
-    /// Where the inputs worth keeping stay from one campaign to the next [default: corpus, in the source]
+    /// The folder `fuzz` of a clone of deltacheck [default: ./fuzz in such a clone, or else the command's own copy]
+    #[arg(long, value_name = "DIR")]
+    pub source: Option<PathBuf>,
+    /// Where the inputs worth keeping stay from one campaign to the next [default: corpus, in the source or the cache]
     #[arg(long, value_name = "DIR")]
     pub corpus: Option<PathBuf>,
     /// Build with nightly Rust and this sanitizer
@@ -41,8 +44,8 @@ pub struct FuzzArgs {
     /// Build without optimisation, for a short campaign
     #[arg(long)]
     pub quick: bool,
-    /// The engine that `whole_case` runs on. For delta-rs, DataFusion is built too
-    #[arg(long, value_name = "E", default_value = "reference", value_parser = ["reference", "delta-rs"])]
+    /// Whose parsers to test: delta-rs, delta-rs@PATH, delta-rs@VERSION, kernel-rs or kernel-rs@PATH
+    #[arg(long, value_name = "E", default_value = "delta-rs")]
     pub engine: String,
     /// An input that takes longer is a hang
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = duration)]
@@ -70,6 +73,7 @@ impl From<FuzzArgs> for FuzzOptions {
             targets: args.targets,
             replay: args.replay,
             shrink: args.shrink,
+            short: args.short,
             time: args.time,
             jobs: args.jobs,
             seed: args.seed,

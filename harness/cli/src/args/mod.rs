@@ -1,8 +1,8 @@
 //! The command line.
 
 mod engine;
-#[cfg(feature = "fuzz")]
 mod fuzz;
+mod grid;
 mod table;
 mod values;
 
@@ -15,14 +15,14 @@ use deltacheck_campaign::Shard;
 use deltacheck_core::Profile;
 
 pub use engine::{EngineArgs, GateArgs};
-#[cfg(feature = "fuzz")]
 pub use fuzz::FuzzArgs;
-pub use table::{CheckArgs, ReadingArgs, ShowArgs, ShrinkTableArgs};
+pub use grid::GridArgs;
+pub use table::{CheckArgs, ShowArgs, ShrinkTableArgs};
 use values::*;
 
 const STATUSES: &str = "\
 Examples:
-  deltacheck run                                  a 60-second campaign on the linked engine
+  deltacheck run                                  a 60-second campaign on the default engine
   deltacheck accept --engine deltalake@1.6.0      put today's findings on record, and print the gate's command
   deltacheck check path/to/table                  the protocol's rules, on any table
 
@@ -46,6 +46,9 @@ pub enum Command {
         after_help = "Examples:\n  deltacheck run\n  deltacheck run --seed 1 --cases 500\n  deltacheck run --time 10m --no-known"
     )]
     Run(RunArgs),
+    /// Write the settings and a CI job for the project in this folder; never replaces a file
+    #[command(after_help = "Examples:\n  deltacheck init\n  deltacheck init --engine 'cmd:./my-adapter'")]
+    Init(InitArgs),
     /// Put today's findings into your own known findings, and take out the fixed ones, so that the gate passes
     #[command(
         after_help = "Examples:\n  deltacheck accept --engine deltalake@1.6.0\n  deltacheck accept nightly/cases/9f2c41d07ab3.sql"
@@ -64,6 +67,11 @@ pub enum Command {
         after_help = "Examples:\n  deltacheck conform --engine deltalake\n  deltacheck conform --engine polars --corpus dat/ --only corpus"
     )]
     Conform(ConformArgs),
+    /// Run the installed writers against the installed readers and against each other, and make a page of the grid
+    #[command(
+        after_help = "Examples:\n  deltacheck grid\n  deltacheck grid --writer spark --writer delta-rs --cases 5"
+    )]
+    Grid(GridArgs),
     /// Turn a case into a program that needs only its engine, a DAT folder, or a bug report
     #[command(
         after_help = "Examples:\n  deltacheck export case.sql --as python --out bug.py\n  deltacheck export case.sql --as report --engine deltalake"
@@ -89,10 +97,9 @@ pub enum Command {
     /// Test deltacheck itself: plant bugs in its reference engine, and see how soon a campaign finds each
     #[command(after_help = "Examples:\n  deltacheck mutants\n  deltacheck mutants restore-ignores-dv --seed 7")]
     Mutants(MutantsArgs),
-    /// Run the coverage-guided fuzz targets of a checkout, and minimise what they find; or replay such findings
-    #[cfg(feature = "fuzz")]
+    /// Run the coverage-guided fuzz targets on an engine's log parsers, and minimise what they find; or replay such findings
     #[command(
-        after_help = "Examples:\n  deltacheck fuzz --time 8h\n  deltacheck fuzz commit_json mutated_log\n  deltacheck fuzz --replay deltacheck-out/cases/*.fuzz"
+        after_help = "Examples:\n  deltacheck fuzz --time 8h\n  deltacheck fuzz --short --engine delta-rs@. --corpus corpus\n  deltacheck fuzz --replay deltacheck-out/cases/*.fuzz"
     )]
     Fuzz(FuzzArgs),
     /// Merge the reports of runs, and make one HTML page of them
@@ -133,9 +140,6 @@ pub struct RunArgs {
     /// Run only part I of N of the cases, counted from 1
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     pub shard: Shard,
-    /// Step around new findings as they come. The seed then no longer fixes the cases
-    #[arg(long)]
-    pub explore: bool,
     /// End at the first new finding that fails the run, once it is shrunk
     #[arg(long)]
     pub fail_fast: bool,
@@ -146,6 +150,16 @@ pub struct RunArgs {
     /// Where report.json and the cases go
     #[arg(long, value_name = "DIR", default_value = "deltacheck-out")]
     pub out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct InitArgs {
+    /// The engine to gate [default: the one that the project is or depends on]
+    #[arg(long, value_name = "E")]
+    pub engine: Option<String>,
+    /// Where the job takes deltacheck from: OWNER/REPOSITORY@REF, or the path of a submodule
+    #[arg(long, value_name = "USES", default_value = option_env!("DELTACHECK_ACTION").unwrap_or("./deltacheck"))]
+    pub action: String,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use deltacheck_campaign::table::ReadOptions;
 use deltacheck_log::TimeZone;
 
 use super::values::duration;
@@ -29,6 +30,12 @@ pub struct ReadingArgs {
     /// For a catalog-managed table: a file in _delta_log/_staged_commits that the catalog has ratified
     #[arg(long = "staged-commit", value_name = "FILE")]
     pub staged_commits: Vec<String>,
+}
+
+impl ReadingArgs {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions { time_zone: self.time_zone, staged_commits: self.staged_commits.clone(), ..ReadOptions::default() }
+    }
 }
 
 #[derive(Args)]

@@ -9,9 +9,9 @@ pub fn store(text: &str) -> Result<Store, String> {
     match text.to_ascii_lowercase().as_str() {
         "memory" => Ok(Store::Memory),
         "folder" => Ok(Store::Folder),
-        // A report repeats the URL, so it must hold no token.
-        url if url.contains("://") && !url.contains(['?', '#']) => Ok(Store::Remote(text.to_owned())),
-        _ => Err("give memory, folder, or an s3, az or gs URL without a query".to_owned()),
+        // The campaign refuses one that holds a secret. An error from here would repeat it.
+        url if url.contains("://") => Ok(Store::Remote(text.to_owned())),
+        _ => Err("give memory, folder, or an s3, az, gs or hdfs URL".to_owned()),
     }
 }
 

@@ -10,7 +10,8 @@ use tempfile::TempDir;
 use crate::args::{EnginesArgs, EnginesCommand};
 use crate::exit::{Error, Result, Status};
 use crate::output::{counted, note, say};
-use deltacheck_campaign::engines::{EngineName, EngineOptions, LINKED, Lineup, WRITING};
+use deltacheck_campaign::checkout::Checkout;
+use deltacheck_campaign::engines::{EngineName, EngineOptions, LINKED, Lineup, WRITING, wheel};
 use deltacheck_campaign::{AdapterResult, test_adapter};
 
 const LIMIT: Duration = Duration::from_secs(30);
@@ -29,6 +30,7 @@ fn test(engine: &str) -> Result<Status> {
     let (mut failures, mut undeclared) = (0, Vec::new());
     test_adapter(engine, &mut |title, result| match result {
         AdapterResult::Passes => say(&format!("passes   {title}")),
+        AdapterResult::Known(ids) => say(&format!("known    {title} ({})", ids.join(", "))),
         AdapterResult::NotDeclared => undeclared.push(title),
         AdapterResult::Fails(cause) => {
             failures += 1;
@@ -51,7 +53,8 @@ fn list() -> Result<()> {
         info.iter().for_each(|info| say(&declarations(info, &WRITING, "")));
     }
     for manifest in Manifest::all()? {
-        let installed = manifest.installed()?;
+        let mut installed = manifest.installed()?;
+        installed.extend(wheel::python_with(&manifest.name).map(|python| format!("that of {}", python.display())));
         let state = if installed.is_empty() { "not installed".to_owned() } else { installed.join(", ") };
         say(&format!("{:12} {state:28} {}", manifest.name, manifest.about));
         manifest.usual_version()?.and_then(|version| manifest.note(&version)).iter().for_each(|note| say(note));
@@ -64,7 +67,10 @@ fn list() -> Result<()> {
 /// Installs an engine, and shows that it starts.
 pub fn install(engine: &str) -> Result<()> {
     let (name, version) = EngineName::split(engine);
-    if LINKED.iter().any(|linked| linked.name == name) || engine.starts_with("cmd:") {
+    if Checkout::named(engine)?.is_some() {
+        return EngineName::parse(engine).map(|_| say(&format!("{engine} is built.")));
+    }
+    if EngineName::is_linked(engine) || engine.starts_with("cmd:") {
         return EngineName::parse(engine).map(|_| say(&format!("{engine} needs no install.")));
     }
     let manifest = EngineName::manifest(&name)?;
@@ -79,6 +85,7 @@ pub fn install(engine: &str) -> Result<()> {
     let writing: Vec<&str> =
         WRITING.into_iter().filter(|each| adapter.capabilities().iter().any(|own| own == each)).collect();
     let mut lines = vec![declarations(&adapter.info(), &writing, "")];
+    lines.extend((!adapter.stores().is_empty()).then(|| wrapped("    takes --store", adapter.stores().to_vec())));
     lines.extend(adapter.other_read_paths().iter().map(Engine::info).map(|path| declarations(&path, &[], &path.name)));
     // Starting every engine would make the list slow.
     manifest.keep_note(version, &lines.join("\n"))?;
@@ -91,11 +98,12 @@ fn declarations(info: &EngineInfo, writing: &[&str], subject: &str) -> String {
     let order = [(info.float_order.nan_unordered, "NaN unordered"), (info.float_order.signed_zeros, "signed zeros")];
     // A further way to read has the same ones.
     let dependencies = info.dependencies.iter().filter(|_| subject.is_empty());
-    let lists: [(&str, Vec<String>); 5] = [
+    let lists: [(&str, Vec<String>); 6] = [
         ("runs on", dependencies.map(|(name, version)| format!("{name} {version}")).collect()),
         ("does", plain.chain(info.capabilities.iter().map(word)).collect()),
         ("compares with", order.iter().filter(|(has, _)| *has).map(|(_, what)| (*what).to_owned()).collect()),
         ("has the losses", info.losses.iter().map(word).collect()),
+        ("cannot", info.limits.described()),
         ("may refuse", info.refuses.iter().cloned().collect()),
     ];
     let given = lists.into_iter().filter(|(_, words)| !words.is_empty());

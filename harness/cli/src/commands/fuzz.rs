@@ -13,6 +13,7 @@ pub fn fuzz(args: FuzzArgs) -> Result<Status> {
     let folder = OnceLock::new();
     let report = deltacheck_campaign::fuzz::fuzz(&args.into(), &|event| match event {
         FuzzEvent::Folder(path) => drop(folder.set(path.to_owned())),
+        FuzzEvent::Replaying(target, inputs) => note(&format!("Running the corpus of {target}: {inputs} kept")),
         FuzzEvent::Fuzzing(target, time) => note(&format!("Fuzzing {target} for {time:.0?}")),
         FuzzEvent::NotRepeated(target) => {
             note(&format!("An input of {target} ran into a limit in the fuzzer, but not in a replay."));

@@ -7,11 +7,11 @@ pub mod completions;
 pub mod conform;
 pub mod engines;
 pub mod export;
-#[cfg(feature = "fuzz")]
 pub mod fuzz;
+pub mod grid;
+pub mod init;
 pub mod mutants;
 pub mod replay;
 pub mod report;
 pub mod run;
 pub mod show;
-pub mod shrink_table;

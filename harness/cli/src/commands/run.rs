@@ -19,7 +19,6 @@ pub fn run(args: &RunArgs) -> Result<Status> {
         budget: args.cases.map_or(Budget::Time(args.time), Budget::Cases),
         shard: args.shard,
         chooses: true,
-        explores: args.explore,
         scenarios: !args.tests.no_scenarios,
         tests: Some(tests_folder(&args.tests)).filter(|folder| args.tests.tests.is_some() || folder.exists()),
     };

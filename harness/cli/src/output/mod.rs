@@ -1,5 +1,6 @@
 //! What a command prints. Results go to standard output, and progress to standard error.
 
+pub mod audit;
 mod progress;
 
 use std::io::Write;

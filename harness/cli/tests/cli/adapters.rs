@@ -15,7 +15,7 @@ pub fn place_with(case: &str) -> Place {
 }
 
 /// `arguments` end in the option that takes the mock.
-fn command(place: &Place, arguments: &str, fault: &str) -> Command {
+pub fn command(place: &Place, arguments: &str, fault: &str) -> Command {
     let mut command = place.command(arguments);
     command.arg(format!("cmd:python3 mock.py {fault}")).env("DELTACHECK", env!("CARGO_BIN_EXE_deltacheck"));
     command

@@ -72,3 +72,40 @@ fn an_old_bug_on_record_does_not_explain_a_step_that_the_baseline_gets_right() {
     place.call(&format!("{replay} --baseline reference")).expect(0, "Known as wide");
     place.call(&format!("{replay} --baseline delta-rs")).expect(1, "FAILS    null.sql");
 }
+
+#[test]
+fn only_an_entry_of_the_users_own_excuses_a_bug_that_the_baseline_lacks() {
+    let place = Place::new();
+    place.write("own.toml", format!("format = 1\n{}", entry("null", NULL_BUG, "delete")));
+    place.write("including.toml", "format = 1\ninclude = ['own.toml']");
+    let run = format!("run {FAULTY} --seed 1 --cases 1 --profile serial --known");
+    place.call(&format!("{run} including.toml")).expect(0, "0 new findings");
+    place.write("null.sql", NULL_BUG);
+    place.call(&format!("replay null.sql {FAULTY} --known including.toml --baseline reference")).expect(1, "FAILS");
+    place.call(&format!("{run} own.toml --baseline reference")).expect(0, "0 new findings");
+    place.call(&format!("{run} including.toml --baseline reference")).expect(1, "The baseline gets this step right");
+}
+
+#[test]
+fn the_case_of_an_entry_about_other_versions_is_a_test() {
+    let place = Place::new();
+    place.write("none.toml", "format = 1");
+    place.write("old.toml", format!("format = 1\n{}versions = '>99'", entry("null", NULL_BUG, "delete")));
+    let run = "run --seed 1 --cases 1 --profile serial --known";
+    place.call(&format!("{run} none.toml {FAULTY}")).expect(0, "0 new findings");
+    place.call(&format!("{run} old.toml --engine reference")).expect(0, "0 new findings");
+    place.call(&format!("{run} old.toml {FAULTY}")).expect(1, "DELETE loses a row");
+}
+
+#[test]
+fn a_refusal_of_what_spark_takes_fails_even_where_the_baseline_took_it_with_a_fault() {
+    let place = Place::new();
+    // The crate refuses these rows. This baseline takes them, and keeps the old ones too.
+    place.write(
+        "a.sql",
+        "CREATE TABLE t (k INT, v INT); INSERT INTO t VALUES (1, 1); INSERT OVERWRITE t (k) SELECT k FROM t LIMIT 0",
+    );
+    place.call("replay a.sql --no-known --engine reference@empty-overwrite-idle").expect(1, "FAILS    a.sql");
+    place.call("replay a.sql --no-known").expect(0, "noted    a.sql");
+    place.call("replay a.sql --no-known --baseline reference@empty-overwrite-idle").expect(1, "FAILS    a.sql");
+}

@@ -70,6 +70,50 @@ fn a_failed_install_names_its_cause_and_leaves_nothing() {
 }
 
 #[test]
+fn an_archive_is_verified_and_only_its_needed_folders_are_kept() {
+    let archive = "java = '999'\nabout = 'A mock'\ndefault_version = '1'\nrun = ['python3', '{program}/mock.py', 'none']\n\
+                   [[release]]\narchive = { maven = 'g:server', keep = ['lib'], sha256 = { 1 = 'SUM' } }";
+    let tools = Place::new();
+    let script = "mkdir -p bin jdk/bin top/lib top/rest && touch top/lib/a && tar -czf server.tar.gz top \
+                  && printf '#!/bin/sh\\necho Maven 3.9; [ $1 = --version ] || cp \"%s/server.tar.gz\" .' \"$PWD\" > bin/mvn \
+                  && printf '#!/bin/sh\\necho version 999.0' > jdk/bin/java && chmod +x bin/mvn jdk/bin/java \
+                  && python3 -c 'import hashlib; print(hashlib.sha256(open(\"server.tar.gz\", \"rb\").read()).hexdigest())'";
+    let sum = std::process::Command::new("sh").args(["-c", script]).current_dir(tools.path("")).output().unwrap();
+    let path = format!("{}:{}", tools.path("bin").display(), std::env::var("PATH").unwrap());
+    let install = |sum: &str| {
+        let place = place_with(&archive.replace("SUM", sum));
+        let mut command = place.command("engines install mock");
+        command.env("DELTACHECK_CACHE", "cache").env("DELTACHECK_ADAPTERS", "programs");
+        let output = command.env("PATH", &path).env("JAVA_HOME", tools.path("jdk")).output().unwrap();
+        (place, String::from_utf8_lossy(&output.stderr).into_owned())
+    };
+
+    let (place, errors) = install("00");
+    assert!(errors.contains("and should have 00") && !place.path("cache/engines/mock/1").exists(), "{errors}");
+    let (place, errors) = install(String::from_utf8_lossy(&sum.stdout).trim());
+    assert!(place.path("cache/engines/mock/1/unpacked/lib/a").exists(), "{errors}");
+    assert!(!place.path("cache/engines/mock/1/unpacked/rest").exists());
+    // Without JAVA_HOME, it runs on the Java of its install.
+    call(&place, "replay a.sql --reader mock").expect(0, "passes");
+    call(&place, "replay a.sql --reader mock@./cache/engines/mock/1/unpacked").expect(0, "passes");
+    call(&place, "replay a.sql --reader mock@./programs").expect(2, "holds no jars, nor lib");
+}
+
+#[test]
+fn a_bug_on_record_does_not_fail_the_test_of_its_adapter() {
+    let place = place_with(&MANIFEST.replace("python = \"3.8\"", "").replace("{python}", "python3"));
+    std::fs::create_dir(place.path("known")).unwrap();
+    place.write(
+        "known/mock.toml",
+        "format = 1\n[[finding]]\nid = 'no-projection'\ntitle = 'x'\nseverity = 'violation'\n\
+         signature = [{ check = 'outcome', rule = 'fails' }]\ntrigger = [{ step = ['projection'] }]\n\
+         case = 'CREATE TABLE t (a INT, b INT); SELECT a FROM t'",
+    );
+    call(&place, "engines install mock").expect(0, "Installed");
+    call(&place, "engines test mock").expect(0, "known    a projection (mock:no-projection)");
+}
+
+#[test]
 fn every_shipped_manifest_is_well_formed() {
     let place = Place::new();
     let listed = place.command("engines").env("DELTACHECK_CACHE", "cache").output().unwrap();

@@ -1,5 +1,8 @@
 use std::os::unix::fs::PermissionsExt;
 
+use deltacheck_delta_rs::parsers::DeltaRsParsers;
+use deltacheck_fuzz::{Oracle, targets};
+
 use super::{Outcome, Place, findings};
 
 const OVERSIZED: &str = "-- deltacheck fuzz log_names\n99999999999999999999.json\n";
@@ -36,7 +39,11 @@ fn a_wrong_call_says_what_is_wrong() {
     place.call("fuzz --replay bare").expect(2, "does not name its target");
     place.call("fuzz commits").expect(2, "there is no target `commits`");
     place.call("fuzz --known known.toml").expect(2, "known.toml: there is no target `logs`");
-    place.call("fuzz").expect(2, "--source");
+    place.call("fuzz --source .").expect(2, "the folder `fuzz` of a clone");
+    place.call("fuzz --engine spark").expect(2, "`spark` cannot be fuzzed");
+    place.call("fuzz --engine kernel-rs@0.1.0").expect(2, "cannot be fuzzed");
+    place.call("fuzz --engine delta-rs@./none").expect(2, "no folder with a Cargo.toml");
+    place.call("fuzz --engine delta-rs@1.1.1 --source fuzz").expect(2, "takes no `@`");
     place.call("replay oversized.fuzz").expect(2, "deltacheck fuzz --replay");
 }
 
@@ -49,8 +56,8 @@ fn an_input_over_the_time_cap_is_a_hang() {
 
 /// Stands in for cargo, and for a fuzzer that runs `script`. `.ci/fuzz` runs the real ones.
 fn campaign(place: &Place, script: &str, options: &str) -> Outcome {
-    std::fs::create_dir_all(place.path("fuzz")).unwrap();
-    place.write("fuzz/Cargo.toml", "");
+    std::fs::create_dir_all(place.path("fuzz/dictionaries")).unwrap();
+    place.write("fuzz/dictionaries/log.dict", "");
     let fuzzer = r#"for word; do case $word in -artifact_prefix=*) artifacts=${word#*=} ;; esac; done
         echo 'stat::number_of_executed_units: 50' >&2"#;
     let cargo = r#"echo '{"target": {"name": "log_names"}, "executable": "./fuzzer"}'"#;
@@ -66,7 +73,7 @@ fn campaign(place: &Place, script: &str, options: &str) -> Outcome {
 fn a_campaign_minimises_what_is_new_and_passes_what_is_known() {
     let place = Place::new();
     let input = deltacheck_fuzz::Input { target: "log_names".into(), bytes: b"a/b/9999999999999999999999.json".into() };
-    let failure = deltacheck_fuzz::targets::LOG_NAMES.judge(&input.bytes).1.remove(0);
+    let failure = Oracle::of::<DeltaRsParsers>(targets::LOG_NAMES).judge(&input.bytes).1.remove(0);
     place.write("sighting", format!("{:020}{}", 3, serde_json::json!({"input": input, "failure": failure})));
     let script = r#"cp sighting "$DELTACHECK_FUZZ_SIGHTINGS""#;
     campaign(&place, script, "--no-known").expect(1, "Seen 3 times");
@@ -95,4 +102,18 @@ fn a_campaign_goes_on_after_an_input_ends_the_fuzzer() {
     place.write("fuzz/corpus/log_names/deadly", "only slow");
     campaign(&place, &dying_of("libFuzzer: timeout"), "").expect(0, "but not in a replay");
     campaign(&place, "exit 1", "").expect(3, "log_names.log");
+}
+
+#[test]
+fn a_short_campaign_runs_the_whole_corpus_first_and_leaves_it_as_it_is() {
+    let place = Place::new();
+    std::fs::create_dir_all(place.path("kept/log_names")).unwrap();
+    place.write("kept/log_names/old", "deadly");
+    // The first word is the limit, and the last the corpus.
+    let script = r#"echo "$1" >> calls; [ $1 = -runs=0 ] || echo new > "$word/new"
+        cp "$word/kept-0" "$artifacts/crash-1" || exit 0; echo 'SUMMARY: deadly signal' >&2; exit 1"#;
+    campaign(&place, script, "--short --corpus kept").expect(1, "deadly signal");
+    assert!(place.read("calls").starts_with("-runs=0\n-runs=0\n-max_total_time=18"), "{}", place.read("calls"));
+    let names = |folder| std::fs::read_dir(place.path(folder)).unwrap().count();
+    assert_eq!((names("kept"), names("kept/log_names")), (1, 1));
 }

@@ -3,18 +3,22 @@
 mod adapters;
 mod baseline;
 mod broken_tables;
+mod checkouts;
 mod conform;
 mod crashes;
 mod engines;
 mod export;
 mod fuzz;
 mod gate;
+mod grid;
+mod init;
 mod mutants;
 mod own_files;
 mod released;
 mod replay;
 mod reports;
 mod run;
+mod stores;
 mod tables;
 mod verdict;
 

@@ -25,6 +25,10 @@ GREETINGS = {
     "refuses-ntz": {"refuses": ["timestampNtz"]},
     "refuses-all": {"refuses": ["invariants", "appendOnly", "timestampNtz"]},
     "lazy-writer": {"capabilities": ["create", "append"]},
+    "on-s3": {"stores": ["s3"]},
+    "on-hdfs": {"stores": ["hdfs"]},
+    "leaks": {"stores": ["s3"]},
+    "iceberg": {"table_format": "iceberg"},
     "two-paths": {"other_read_paths": [{"name": "stale"}]},
 }
 
@@ -61,6 +65,8 @@ def read(request):
         return {"error": {"class": "unsupported", "message": "not today"}}
     if FAULT == "skips-all" or (FAULT == "skips" and request["filter"]):
         return {"skip": "no words for it"}
+    if FAULT == "leaks":
+        return {"error": {"class": "other", "message": f"denied to {os.environ['AWS_SECRET_ACCESS_KEY']}"}}
     if FAULT == "shapeless":
         return {"fine": True}
     if FAULT == "rubbish":

@@ -42,3 +42,11 @@ fn its_case_files_fail_as_they_did_and_its_settings_and_known_findings_excuse_th
     }
     place.call("run").expect(0, "Settings: deltacheck.toml").expect(0, "0 new findings, 4 known");
 }
+
+#[test]
+fn its_settings_open_with_one_that_has_been_retired() {
+    let place = Place::new();
+    place.write("deltacheck.toml", "engine = 'reference'\nexplore = true\ncases = 1");
+    place.call("run").expect(0, "line 2: `explore` no longer does anything");
+    assert_eq!(place.report("deltacheck-out")["cases"], 1);
+}

@@ -77,3 +77,15 @@ fn a_script_says_what_the_engine_is_not_asked_and_what_its_queries_give() {
         .expect(0, "line 3: the engine only reads the tables of this query");
     place.call("replay typed.sql --engine reference -v").expect(0, "the query at line 3 gives 1 row\n           (21)");
 }
+
+#[test]
+fn a_restore_may_bring_back_the_id_that_a_known_bug_has_changed() {
+    let place = Place::new();
+    place.write(
+        "case.sql",
+        "[first] CREATE TABLE t (a INT);
+        MERGE WITH SCHEMA EVOLUTION INTO t USING (VALUES (0, 0)) AS s (a, b) ON false WHEN NOT MATCHED THEN INSERT *;
+        RESTORE TABLE t TO VERSION AS OF STEP first",
+    );
+    place.call("replay case.sql").expect(0, "Known as merge-evolution-changes-table-id");
+}

@@ -13,10 +13,10 @@ fn a_run_with_the_shipped_known_findings_is_green_and_meets_them_all() {
     assert_eq!((&report["format"], &report["seed"], &report["cases"]), (&1.into(), &1.into(), &30.into()));
     assert_eq!(report["gone"].as_array().unwrap().len(), 0);
     assert!(report["steps"].as_u64() > Some(100) && report["engine_seconds"].as_f64() > Some(0.0));
-    assert_eq!(
-        findings(&report).iter().filter(|finding| finding["known"] == true).count(),
-        include_str!("../../../../specs/known/delta-rs.toml").matches("[[finding]]").count()
-    );
+    let shipped = deltacheck_core::Known::parse(include_str!("../../../../specs/known/delta-rs.toml")).unwrap();
+    for entry in shipped.findings.iter().filter(|entry| !entry.flaky) {
+        assert!(findings(&report).iter().any(|finding| finding["known_id"] == entry.id.as_str()), "{}", entry.id);
+    }
     assert!(findings(&report).iter().all(|finding| finding["fails"] == false));
 }
 

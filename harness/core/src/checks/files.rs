@@ -60,6 +60,11 @@ impl Files {
         url::Url::parse(self.storage.root()).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
     }
 
+    /// The table's URL, where it lies on a user's store.
+    pub fn remote_url(&self) -> Option<&str> {
+        Some(self.storage.root()).filter(|url| !url.starts_with("file:") && !url.starts_with("memory:"))
+    }
+
     /// Whether the table supports one of these features, at the engine's `version` or now.
     pub fn has_any_feature(&self, features: &BTreeSet<String>, version: u64) -> bool {
         let Ok(table) = Table::open(self.storage.clone()) else { return false };
@@ -84,8 +89,11 @@ impl Files {
 
     /// Whether a commit is in the log, and has no `commitInfo`.
     pub fn is_bare(&self, version: u64) -> bool {
-        let actions = self.commit_text(version).and_then(|text| parse_commit(text.as_bytes(), "a commit").ok());
-        actions.is_some_and(|actions| !actions.iter().any(|action| matches!(action, Action::CommitInfo(_))))
+        self.actions_of(version).is_some_and(|all| !all.iter().any(|action| matches!(action, Action::CommitInfo(_))))
+    }
+
+    fn actions_of(&self, version: u64) -> Option<Vec<Action>> {
+        parse_commit(self.commit_text(version)?.as_bytes(), "a commit").ok()
     }
 
     pub fn commit_text(&self, version: u64) -> Option<String> {
@@ -137,8 +145,23 @@ impl Files {
         let own = *times.get(&version)?;
         let before = version.checked_sub(1).map_or(Some(own - 2000), |before| times.get(&before).copied())?;
         let after = times.get(&(version + 1)).copied().unwrap_or(i64::MAX);
-        (before + 1 < own && own + 1 < after).then(|| (own, before.midpoint(own)))
+        (before + 1 < own && own + 1 < after).then(|| (own, time_between(before, self.stamp_of(version), own)))
     }
+
+    /// The time that a commit gives itself, which its writer took some while before the file was there.
+    fn stamp_of(&self, version: u64) -> Option<i64> {
+        self.actions_of(version)?.iter().find_map(|action| match action {
+            Action::CommitInfo(info) => info["timestamp"].as_i64(),
+            _ => None,
+        })
+    }
+}
+
+/// A time after one commit and before the next, whether an engine goes by the next one's file or by its `stamp`.
+/// Otherwise a write that stalls would decide a verdict.
+fn time_between(before: i64, stamp: Option<i64>, own: i64) -> i64 {
+    let earliest = stamp.filter(|stamp| (before + 1..own).contains(stamp)).unwrap_or(own);
+    before.midpoint(earliest).max(before + 1)
 }
 
 /// Both are in the order of their paths.
@@ -178,4 +201,15 @@ fn rule(column: &Column) -> Option<ColumnRule> {
         .or_else(|| expr("CURRENT_DEFAULT").map(ColumnRule::Default))
         .or_else(|| expr("delta.invariants").map(ColumnRule::Invariant))
         .or_else(|| identity().map(ColumnRule::Identity))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::time_between;
+
+    #[test]
+    fn a_time_before_a_commit_is_before_its_stamp_too() {
+        let times = [None, Some(110), Some(101), Some(90), Some(300)].map(|stamp| time_between(100, stamp, 200));
+        assert_eq!(times, [150, 105, 101, 150, 150]);
+    }
 }

@@ -30,6 +30,7 @@ pub(crate) mod stream;
 mod unchanged;
 pub(crate) mod unreadable;
 pub(crate) mod untouched;
+pub(crate) mod upkeep;
 pub(crate) mod writer_snapshot;
 
 use observation::{Context, Write};
@@ -47,6 +48,7 @@ pub(crate) const OF_A_WRITE: &[fn(&Context<'_>, &Write<'_>, &mut Sink) -> Checke
     own_read::check,
     metrics::check,
     form::check,
+    upkeep::check,
     layout::check,
 ];
 

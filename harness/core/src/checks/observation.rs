@@ -17,17 +17,20 @@ pub(crate) struct Context<'a> {
     pub history: &'a History,
     /// That table's files, where the engine shows them.
     pub files: Option<&'a Files>,
-    /// The id that the table has had so far.
-    pub table_id: Option<&'a str>,
+    /// The id of the table after each write so far.
+    pub table_ids: &'a [String],
 }
 
 impl Context<'_> {
-    /// The id that the table must still have. Delta Spark gives a new one to a table that it replaces, and a RESTORE
-    /// may bring the earlier one back.
-    pub fn id_after(&self, operation: &Operation) -> Option<&str> {
-        let replaces = |own: &Operation| matches!(own, Operation::Replace(_));
-        let restores = matches!(operation, Operation::Restore(_)) && self.history.since(0).any(replaces);
-        self.table_id.filter(|_| !replaces(operation) && !restores)
+    /// The id that the table should have kept, if `found` is a wrong one. Delta Spark gives a new one to a table that it
+    /// replaces, and a RESTORE may bring an earlier one back.
+    pub fn lost_id(&self, operation: &Operation, found: &String) -> Option<&str> {
+        let is_fine = match operation {
+            Operation::Replace(_) => true,
+            Operation::Restore(_) => self.table_ids.contains(found),
+            _ => self.table_ids.last() == Some(found),
+        };
+        self.table_ids.last().filter(|_| !is_fine).map(String::as_str)
     }
 
     pub fn declares(&self, capability: Capability) -> bool {

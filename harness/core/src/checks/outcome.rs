@@ -82,7 +82,8 @@ pub(super) fn wrongly_refused(keyword: &str, outcomes: &Outcomes, error: &Engine
 fn needless_conflict(context: &Context<'_>, write: &Write<'_>, error: &EngineError) -> Option<Failure> {
     let title = "A blind append from an old snapshot is refused as a conflict";
     let is_blind = matches!(write.operation, Operation::Append(rows) if rows.options == WriteOptions::default());
-    (is_blind && !context.history.is_redefined_since(write.start?)).then(|| {
+    let may_retry = write.form.number("retries") != Some(0);
+    (is_blind && may_retry && !context.history.is_redefined_since(write.start?)).then(|| {
         Failure::new(Check::Isolation, "needless-conflict", title).severity(Severity::Advisory).detail(&error.message)
     })
 }

@@ -68,6 +68,11 @@ impl Stop {
             ErrorClass::Abort => crash("abort", "The engine ends its process").detail(message).into(),
             ErrorClass::Hang => crash("hang", "The engine does not finish a step in time").detail(message).into(),
             ErrorClass::OutOfMemory => crash("memory", message).into(),
+            ErrorClass::BrokenPromise => {
+                Failure::new(Check::Form, "promise", "A call does not do what the engine documents")
+                    .error(message)
+                    .into()
+            }
             ErrorClass::Skipped => Self::Skipped(message.clone()),
             ErrorClass::Environment => Self::Environment(message.clone()),
             ErrorClass::Conflict | ErrorClass::Unsupported | ErrorClass::Invalid | ErrorClass::Other => return None,

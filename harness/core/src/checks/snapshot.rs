@@ -1,6 +1,6 @@
 //! After a write, the table has the model's rows, schema, partitioning and properties, and keeps its id.
 
-use deltacheck_model::Definition;
+use deltacheck_model::{Definition, Operation};
 
 use super::definition::{choice_in, describe, difference, difference_in_files};
 use super::observation::{Context, Write};
@@ -11,8 +11,8 @@ use crate::failure::{Check, Failure, Severity};
 
 pub(super) fn check(context: &Context<'_>, write: &Write<'_>, sink: &mut Sink) -> Checked {
     // A changed id says nothing about the rows, so it must not keep them from being compared.
-    if let (Some(id), Some(Ok(after))) = (context.id_after(write.operation), &write.after)
-        && id != after.table_id
+    if let Some(Ok(after)) = &write.after
+        && let Some(id) = context.lost_id(write.operation, &after.table_id)
     {
         let title = format!("{} changes the table's id", write.keyword());
         sink.report(differs("table-id", title, id, &after.table_id).blame(context.blame_files()));
@@ -101,6 +101,11 @@ pub(crate) fn follow_choices(context: &Context<'_>, write: &mut Write<'_>, sink:
     {
         sink.report(failure.blame(context.blame_files()));
         write.outcomes.adopt_schema(&after.definition.schema);
+    }
+    if let (Operation::Replace(_), Some(Ok(after)), Some(old)) =
+        (write.operation, &write.after, context.history.current())
+    {
+        write.outcomes.adopt_kept_features(&old.definition, &after.definition);
     }
     adopt_identities(context, write)
 }

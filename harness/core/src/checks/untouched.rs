@@ -19,8 +19,9 @@ pub(crate) fn is_due(operation: &Operation, start: Option<usize>, history: &Hist
     }
 }
 
-pub(super) fn check(_: &Context<'_>, write: &Write<'_>, _: &mut Sink) -> Checked {
-    let Some((before, after)) = &write.listings else { return Ok(()) };
+pub(super) fn check(context: &Context<'_>, write: &Write<'_>, _: &mut Sink) -> Checked {
+    let listings = write.listings.as_ref().filter(|_| is_due(write.operation, write.start, context.history));
+    let Some((before, after)) = listings else { return Ok(()) };
     let lost = before.iter().find(|file| !after.contains(file) && !file.name.starts_with("_delta_log"));
     let left = after.iter().find(|file| write.start.is_none() && !before.contains(file));
     let Some(file) = lost.or(left) else { return Ok(()) };

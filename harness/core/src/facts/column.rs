@@ -115,6 +115,7 @@ fn roles(step: &Step, parts: &Parts<'_>, field: &Field, batch: Option<&Batch>) -
     let is_twice_in = |predicate: &Expr| predicate.columns().filter(|column| is_this(&column.name)).count() > 1;
     let given = batch.map(|batch| batch.schema.field(&field.name));
     let mut words = holding([
+        (parts.assignments.iter().any(|list| !list.iter().any(|each| is_this(&each.column))), Fact::Unassigned),
         (parts.predicates().any(|predicate| mentions(predicate, field)), Fact::Filtered),
         (parts.predicates().any(is_twice_in), Fact::FilteredTwice),
         (matches!(&step.action, Action::Write(Operation::Merge { on, .. }) if mentions(on, field)), Fact::Joined),

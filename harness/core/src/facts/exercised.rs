@@ -126,7 +126,11 @@ impl Inquiry<'_> {
         }
         let is_upkeep = matches!(
             operation,
-            Operation::Optimize { .. } | Operation::Vacuum(_) | Operation::Checkpoint | Operation::CleanLog
+            Operation::Optimize { .. }
+                | Operation::Reorganize(_)
+                | Operation::Vacuum(_)
+                | Operation::Checkpoint
+                | Operation::CleanLog
         );
         has_effect || is_retry || (is_upkeep && self.history.latest() > Some(1))
     }

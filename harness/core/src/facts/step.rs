@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use deltacheck_model::sql::has_brackets;
 use deltacheck_model::{
-    Action, Actor, Alter, BinaryOp, Clause, Definition, Expr, FloatOrder, History, Operation, Outcomes, Row,
+    Action, Actor, Alter, BinaryOp, Clause, Definition, Expr, FloatOrder, Function, History, Operation, Outcomes, Row,
     SchemaMode, Side, Step, Table, Then, Value, When,
 };
 
@@ -50,7 +50,7 @@ pub(super) fn words(
         ),
         (parts.versions.iter().any(|version| version.is_time()), Fact::ByTime),
         (history.latest().is_some() && !history.is_logged(0), Fact::LogExpired),
-        (history.latest().is_some_and(|latest| latest >= checkpoint_interval(definition)), Fact::CheckpointDue),
+        (history.latest().is_some_and(|latest| latest + 1 >= checkpoint_interval(definition)), Fact::CheckpointDue),
         (!definition.partition_by.is_empty(), Fact::Partitioned),
         (before.is_some_and(|table| table.rows.is_empty()), Fact::EmptyTable),
         (
@@ -86,9 +86,12 @@ pub(super) fn words(
             (history.may_delete(vacuum), Fact::MayDelete),
             (!vacuum.keep.is_empty(), Fact::Keep),
         ]),
-        Action::Write(Operation::Alter(Alter::SetProperties(properties))) => {
+        Action::Write(
+            Operation::Alter(Alter::SetProperties(properties)) | Operation::Replace(Definition { properties, .. }),
+        ) => {
             words.extend(properties.iter().map(|(key, value)| format!("sets:{key}={value}")));
         }
+        Action::Write(Operation::Alter(Alter::AddColumns(new))) => flags.push((new.len() > 1, Fact::SeveralColumns)),
         Action::Select(query) => {
             flags.extend([(query.columns.is_some(), Fact::Projection), (query.version.is_some(), Fact::TimeTravel)]);
         }
@@ -174,6 +177,8 @@ pub(super) fn operator(node: &Expr) -> Option<Operator> {
         Expr::Coalesce(_) => Operator::Coalesce,
         Expr::Case { .. } => Operator::Case,
         Expr::Field(..) => Operator::Field,
+        Expr::Call(Function::Like | Function::Ilike, _) => Operator::Like,
+        Expr::Call(..) => Operator::Call,
         _ => return None,
     })
 }

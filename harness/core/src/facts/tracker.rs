@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use deltacheck_model::{Action, Actor, Batch, Catalog, Definition, FloatOrder, History, Outcomes, Step, Unjudged};
+use deltacheck_model::{
+    Action, Actor, Batch, Catalog, Definition, Field, FloatOrder, History, Outcomes, Step, Unjudged,
+};
 
 use super::column::ColumnHistories;
-use super::vocabulary::StepFact;
+use super::vocabulary::{REMEMBERED, StepFact, holding};
 use super::{Facts, Words, race, step, typing};
 use crate::case::Case;
 use crate::unspecified::open_write;
@@ -100,6 +102,9 @@ impl FactTracker {
                 .filter(|batch| spans_partitions(batch, definition))
                 .map(|_| StepFact::ManyPartitions.to_string()),
         );
+        let is_open = matches!(step.action, Action::Write(_)) && outcomes.is_none();
+        let possible = batch.filter(|_| is_open).and_then(|batch| as_it_may_evolve(definition, batch));
+        words.extend(holding([(is_open, StepFact::Unspecified), (possible.is_some(), StepFact::NewSchema)]));
         words.extend(typing::of_checks(definition));
         words.extend(self.earlier.iter().cloned());
         let opened = step.writer().and_then(|writer| self.opened.get(writer));
@@ -109,25 +114,29 @@ impl FactTracker {
         self.note_rows(catalog.main());
         // The columns that the step adds come after those that it finds.
         let mut widest = definition.clone();
+        let mut widen = |fields: &[Field]| {
+            let new: Vec<_> = fields.iter().filter(|field| !widest.schema.fields.contains(field)).cloned().collect();
+            widest.schema.fields.extend(new);
+        };
         match &step.action {
             Action::Write(_) | Action::Stage(_) => self.note_write(step, &words),
             Action::BeginRace => self.opened.clear(),
             Action::Open(writer) => drop(self.opened.insert(writer.clone(), self.writes.len())),
             _ => {}
         }
+        if let Some((after, before)) = possible.as_ref().zip(before) {
+            self.columns.note_change(step, before, after);
+            widen(&after.schema.fields);
+        }
         if let (Action::Write(_), Some(outcomes)) = (&step.action, outcomes) {
             let after = &outcomes.effect.definition;
             outcomes.results.iter().for_each(|rows| self.columns.note_rows(after, rows));
             before.into_iter().for_each(|before| self.columns.note_change(step, before, after));
-            let declared = after.schema.fields.iter().chain(parts.fields.into_iter().flatten());
-            for field in declared.filter(|field| !definition.schema.fields.contains(field)) {
-                widest.schema.fields.extend((!widest.schema.fields.contains(field)).then(|| field.clone()));
-            }
+            widen(&after.schema.fields);
+            parts.fields.into_iter().for_each(|declared| widen(declared));
             // An engine may evolve the schema before it finds that the rows are to be refused.
             let asked = batch.iter().filter(|batch| batch.options.schema_mode.is_some() && outcomes.results.is_empty());
-            let asked = asked.flat_map(|batch| &batch.schema.fields);
-            let new: Vec<_> = asked.filter(|field| !widest.schema.fields.contains(field)).cloned().collect();
-            widest.schema.fields.extend(new);
+            asked.for_each(|batch| widen(&batch.schema.fields));
         }
         Facts { step: words, columns: self.columns.words(step, &widest, batch), actors: Vec::new() }
     }
@@ -142,13 +151,25 @@ impl FactTracker {
     fn note_write(&mut self, step: &Step, words: &Words) {
         self.has_seen_rows = false;
         self.writes.push((step.action.name(), step.actor.clone()));
-        let options = ["evolve", "replace-schema", "new-schema", "transaction", "co-writer"]
-            .into_iter()
-            .filter(|word| words.contains(*word));
+        let options = REMEMBERED.into_iter().filter(|word| words.contains(*word));
         self.earlier.extend(options.chain([step.action.name()]).map(|word| format!("after:{word}")));
         self.earlier.extend(words.iter().filter_map(|word| Some(format!("had:{}", word.strip_prefix("property:")?))));
         self.earlier.extend(words.iter().filter_map(|word| Some(format!("formed:{}", word.strip_prefix("form:")?))));
     }
+}
+
+/// For a write whose result the model leaves open. `None` if its rows cannot change the schema.
+fn as_it_may_evolve(table: &Definition, batch: &Batch) -> Option<Definition> {
+    batch.options.schema_mode?;
+    let mut after = table.clone();
+    for given in &batch.schema.fields {
+        match table.schema.index_of(&given.name).map(|place| &mut after.schema.fields[place].data_type) {
+            Some(own) if own.loosened() == given.data_type => {}
+            Some(own) => own.clone_from(&given.data_type),
+            None => after.schema.fields.push(given.clone()),
+        }
+    }
+    (after.schema != table.schema).then_some(after)
 }
 
 fn spans_partitions(batch: &Batch, table: &Definition) -> bool {

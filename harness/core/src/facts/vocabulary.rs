@@ -12,7 +12,11 @@ const KINDS_OF_STEP: &[&str] = &[
     "add-constraint", "drop-constraint", "set-properties", "unset-properties", "cluster-by", "restore", "clean-log",
     "convert", "changes", "history", "stream", "clone", "advance-clock", "parquet-folder", "require-feature",
     "begin-race", "race", "replace-table", "purge", "recluster", "set-default", "drop-feature", "alter-field",
+    "lost-checkpoint",
 ];
+/// The facts of a write that later steps have too, with `after:` before them.
+pub(super) const REMEMBERED: [&str; 6] =
+    ["evolve", "replace-schema", "new-schema", "transaction", "co-writer", "rows-collide"];
 #[rustfmt::skip]
 const TYPES: &[&str] = &[
     "boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "decimal", "string", "binary", "date",
@@ -34,12 +38,12 @@ macro_rules! vocabulary {
 vocabulary! {
     /// What may be true of a step as a whole.
     StepFact:
-    CoWriter, Writer, Stale, Partitioned, EmptyTable, SameRows, Filter, ConstantFilter, UnfitLiteral, NoRows,
+    Unspecified, CoWriter, Writer, Stale, Partitioned, EmptyTable, SameRows, Filter, ConstantFilter, UnfitLiteral, NoRows,
     OtherColumns, ZOrder, Lite, DryRun, MayDelete, Projection, TimeTravel, MatchedUpdate, MatchedDelete,
     NotMatchedInsert, BySourceUpdate, BySourceDelete, ClauseCondition, Star, RowsCollide, NoneLeft,
     ConstantFirst, OnClone, NoTable, UnknownFeature, Constrained, Wide, Large, Evolve, ReplaceSchema,
     Transaction, NewSchema, ByTime, LogExpired, Keep, HasGenerated, InsertList, CheckpointDue, ManyPartitions,
-    HasIdentity, HasNotNull, ComputedIn, CheckUnfitLiteral, OwnProperty,
+    HasIdentity, HasNotNull, ComputedIn, CheckUnfitLiteral, OwnProperty, SeveralColumns,
 }
 
 vocabulary! {
@@ -49,14 +53,14 @@ vocabulary! {
     NameSpecial = "name:special", NameDot = "name:dot", NameQuote = "name:quote", NamePath = "name:path",
     RuleGenerated = "rule:generated", RuleDefault = "rule:default", RuleInvariant = "rule:invariant",
     RuleIdentity = "rule:identity", Added, Renamed, Retyped, Filtered, FilteredTwice, Joined, Assigned,
-    Computed, Listed, LeftOut, Generates, WideDecimal, NestedIsNull, NameBacktick = "name:backtick",
+    Unassigned, Computed, Listed, LeftOut, Generates, WideDecimal, NestedIsNull, NameBacktick = "name:backtick",
 }
 
 vocabulary! {
     /// The kind of a node in an expression, as in `filter:in`.
     Operator:
     Null, Not, And, Or, Equal, NotEqual, NullSafe, Range, Arithmetic, IsNull, In, NotIn, Between, Cast,
-    Coalesce, Case, Field,
+    Coalesce, Case, Field, Like, Call,
 }
 
 vocabulary! {
@@ -86,7 +90,7 @@ pub(crate) fn is_fact_of_a_step(word: &str) -> bool {
         |pair: &str, mark: char| pair.split_once(mark).is_some_and(|(a, b)| TYPES.contains(&a) && TYPES.contains(&b));
     match word.split_once(':') {
         None => KINDS_OF_STEP.contains(&word) || StepFact::VARIANTS.contains(&word),
-        Some(("after", "evolve" | "replace-schema" | "new-schema" | "transaction" | "co-writer")) => true,
+        Some(("after", word)) if REMEMBERED.contains(&word) => true,
         Some(("after" | "since" | "racer", kind)) => KINDS_OF_STEP.contains(&kind),
         Some(("fault", fault)) => StoreFault::ALL.iter().any(|(_, words)| self::word(words) == fault),
         Some(("at", call)) => Call::ALL.iter().any(|(_, words)| self::word(words) == call),
@@ -130,8 +134,7 @@ mod tests {
 
     #[test]
     fn the_manual_names_every_word() {
-        let manual =
-            std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/known-findings.md")).unwrap();
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/facts.md")).unwrap();
         for word in
             [KINDS_OF_STEP, StepFact::VARIANTS, ColumnFact::VARIANTS, Operator::VARIANTS, ValueKind::VARIANTS].concat()
         {

@@ -1,10 +1,11 @@
 //! One valid step of each kind.
 
 use deltacheck_model::{
-    Action, Assignment, BinaryOp, ColumnRule, DataType, Expr, History, Operation, Query, Row, RowEvaluator, Side,
-    Staging, Value,
+    Action, Assignment, BinaryOp, ColumnRule, DataType, Expr, History, Operation, Query, Reorganization, Row,
+    RowEvaluator, Side, Staging, Value,
 };
 
+use super::definition::replacement;
 use super::scene::{Operand, Scene, operands};
 use super::swarm::Kind;
 use crate::capability::Capability;
@@ -36,6 +37,8 @@ impl Scene<'_, '_, '_> {
                 Operation::Restore(self.version(if undoes { before_last } else { labels })?)
             }
             Kind::CleanLog => Operation::CleanLog,
+            Kind::Replace => Operation::Replace(replacement(self.dice, self.swarm, &self.table.definition)),
+            Kind::Reorganize => Operation::Reorganize(self.reorganization(&operands)?),
             Kind::Select => return Some(Action::Select(self.query(labels, history))),
             Kind::Changes => return self.change_range(labels).map(Action::Changes),
             Kind::History => return Some(Action::History),
@@ -135,6 +138,14 @@ impl Scene<'_, '_, '_> {
         let count = self.dice.weighted(&[(5, 0), (3, 1), (2, 2)]);
         let z_order = self.dice.several(data.into_iter().map(|(field, _)| field.name.clone()).collect(), count);
         Operation::Optimize { predicate, z_order }
+    }
+
+    fn reorganization(&mut self, operands: &[Operand]) -> Option<Reorganization> {
+        if !self.table.definition.cluster_by.is_empty() && self.dice.percent(60) {
+            return Some(Reorganization::Recluster);
+        }
+        let Operation::Optimize { predicate, .. } = self.optimize(operands) else { return None };
+        Some(Reorganization::Purge(predicate))
     }
 
     fn query(&mut self, labels: &[String], history: &History) -> Query {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use deltacheck_model::{Alter, BinaryOp, DataType, Expr, RowEvaluator, Value};
+use deltacheck_model::{Alter, BinaryOp, DataType, Definition, Expr, Field, RowEvaluator, Schema, Table, Value};
 
 use super::properties::{feature_properties, some_properties};
 use super::scene::Scene;
 use super::types::primitive;
+use super::values::any_value;
 use crate::capability::Capability;
 
 type Maker = fn(&mut Scene<'_, '_, '_>) -> Option<Alter>;
@@ -15,7 +16,7 @@ impl Scene<'_, '_, '_> {
     /// One that `suits` the table, or else one that needs what the table lacks, such as a feature.
     pub fn alter(&mut self, suits: bool) -> Option<Alter> {
         let table = &self.table.definition;
-        let makers: [(bool, Capability, u16, Maker); 11] = [
+        let makers: [(bool, Capability, u16, Maker); 14] = [
             (true, Capability::AddColumns, 6, |scene| scene.add_columns()),
             (true, Capability::SetProperties, 5, |scene| scene.set_properties()),
             (table.is_mapped(), Capability::RenameColumn, 8, |scene| scene.rename_column()),
@@ -39,6 +40,16 @@ impl Scene<'_, '_, '_> {
                 let keys = scene.table.definition.properties.keys().filter(|key| !key.starts_with("deltacheck."));
                 Some(Alter::UnsetProperties(vec![scene.dice.pick_some(&keys.collect::<Vec<_>>())?.clone()]))
             }),
+            (!structs(&table.schema.fields).is_empty(), Capability::AlterFields, 16, |scene| scene.alter_fields()),
+            (table.rules.values().any(|rule| rule.name() == "default"), Capability::SetDefault, 10, |scene| {
+                let field = scene.dice.pick(scene.fields());
+                let value = any_value(scene.dice, scene.swarm, &field.data_type);
+                let value = (field.data_type.is_primitive() && scene.dice.percent(70)).then_some(Expr::Literal(value));
+                Some(Alter::SetDefault { column: field.name, value })
+            }),
+            (table.is_on("delta.enableDeletionVectors"), Capability::DropFeature, 6, |_| {
+                Some(Alter::DropFeature("deletionVectors".to_owned()))
+            }),
             (table.partition_by.is_empty(), Capability::Clustering, 6, |scene| {
                 let count = scene.dice.below(3);
                 Some(Alter::ClusterBy(scene.dice.several(scene.table.definition.schema.names(), count)))
@@ -61,6 +72,29 @@ impl Scene<'_, '_, '_> {
             fields.push(self.columns().field(&fields, 2));
         }
         Some(Alter::AddColumns(fields.split_off(self.fields().len())))
+    }
+
+    /// The fields of a struct change as the columns of a table do.
+    fn alter_fields(&mut self) -> Option<Alter> {
+        let (parent, fields) = self.dice.pick_some(&structs(self.fields()))?;
+        let properties = self.table.definition.properties.clone();
+        let definition = Definition { schema: Schema::new(fields.to_vec()), properties, ..Definition::default() };
+        let table = Table { definition, ..Table::default() };
+        let mut inner = Scene::new(self.dice, self.swarm, &table);
+        let is_of_a_field = |change: &Alter| {
+            use Alter::*;
+            matches!(
+                change,
+                AddColumns(_)
+                    | RenameColumn { .. }
+                    | DropColumn(_)
+                    | MoveColumn { .. }
+                    | WidenColumn { .. }
+                    | DropNotNull(_)
+            )
+        };
+        let change = (0..6).find_map(|_| inner.alter(true).filter(is_of_a_field))?;
+        Some(Alter::Nested { parent, change: Box::new(change) })
     }
 
     /// The first free name is often one that another column had, which column mapping must keep apart.
@@ -92,7 +126,7 @@ impl Scene<'_, '_, '_> {
         };
         let mut checks = Vec::new();
         for _ in 0..6 {
-            let check = self.predicate(&operands);
+            let check = Scene::storing(self.dice, self.swarm, self.table).predicate(&operands);
             let is_null = Expr::IsNull { operand: Box::new(check.clone()), negated: false };
             checks.push(if self.dice.percent(20) { Expr::binary(check, BinaryOp::Or, is_null) } else { check });
         }
@@ -119,4 +153,23 @@ impl Scene<'_, '_, '_> {
         }
         Some(Alter::SetProperties(properties))
     }
+}
+
+/// Each struct in these columns, with the way to it.
+fn structs(columns: &[Field]) -> Vec<(Vec<String>, &[Field])> {
+    let mut open: Vec<_> = columns.iter().map(|column| (vec![column.name.clone()], &column.data_type)).collect();
+    let mut found = Vec::new();
+    while let Some((path, data_type)) = open.pop() {
+        let below = |name: &str| [&path[..], &[name.to_owned()]].concat();
+        match data_type {
+            DataType::Array { element, .. } => open.push((below("element"), element)),
+            DataType::Map { value, .. } => open.push((below("value"), value)),
+            DataType::Struct(fields) => {
+                open.extend(fields.iter().map(|field| (below(&field.name), &field.data_type)));
+                found.push((path, &fields[..]));
+            }
+            _ => {}
+        }
+    }
+    found
 }

@@ -66,7 +66,7 @@ fn schema(mut columns: Columns<'_, '_, '_>) -> Schema {
 
 pub(super) fn add_rules(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut Definition) {
     let table = Table { definition: definition.clone(), ..Table::default() };
-    let mut scene = Scene::new(dice, swarm, &table);
+    let mut scene = Scene::storing(dice, swarm, &table);
     let own: Vec<Operand> = scene.operands(None).into_iter().filter(|each| each.data_type.is_primitive()).collect();
     let column = |scene: &mut Scene<'_, '_, '_>| {
         scene.dice.pick_some(&table.definition.schema.fields).filter(|field| field.data_type.is_primitive())
@@ -84,16 +84,17 @@ pub(super) fn add_rules(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut
     let mut new = Vec::new();
     if let Some(operand) = scene.dice.pick_some(&own).filter(|_| swarm.allows(Capability::GeneratedColumns)) {
         let sample = Operand { values: vec![plain(scene.dice, &operand.data_type)], ..operand };
-        let expr = match scene.dice.below(5) {
-            0 => scene.predicate(&own),
-            1 if sample.data_type.is_temporal() => Expr::cast(sample.expr, DataType::Date),
+        let call = scene.dice.percent(50).then(|| scene.call(&sample, &own)).flatten();
+        let expr = match (call, scene.dice.below(5)) {
+            (Some(call), _) => call.expr,
+            (_, 0) => scene.predicate(&own),
+            (_, 1) if sample.data_type.is_temporal() => Expr::cast(sample.expr, DataType::Date),
             _ => scene.computed(&sample, &own).expr,
         };
         let data_type = RowEvaluator::new(&expr, &table.definition.schema).map(|bound| bound.data_type().clone());
         // Dialects differ on the type of much arithmetic, so the expression says what it is.
-        let typed = |to: DataType| {
-            (if matches!(expr, Expr::Cast(..)) { expr.clone() } else { Expr::cast(expr.clone(), to.clone()) }, to)
-        };
+        let is_typed = matches!(expr, Expr::Cast(..) | Expr::Call(..));
+        let typed = |to: DataType| (if is_typed { expr.clone() } else { Expr::cast(expr.clone(), to.clone()) }, to);
         let (expr, data_type) =
             typed(data_type.ok().filter(|own| *own != DataType::Void).unwrap_or_else(|| primitive(scene.dice)));
         new.push((data_type, ColumnRule::Generated(expr)));
@@ -107,13 +108,33 @@ pub(super) fn add_rules(dice: &mut Dice<'_, '_>, swarm: &Swarm, definition: &mut
     }
     for (data_type, rule) in new {
         let name = scene.columns().name(&definition.schema.fields);
-        if matches!(rule, ColumnRule::Generated(_)) && definition.cluster_by.is_empty() && scene.dice.percent(30) {
+        // An engine may turn a filter on the argument of a function into one on such a partition.
+        let is_key = match &rule {
+            ColumnRule::Generated(expr) => scene.dice.percent(if matches!(expr, Expr::Call(..)) { 70 } else { 30 }),
+            _ => false,
+        };
+        if is_key && definition.cluster_by.is_empty() {
             definition.partition_by.push(name.clone());
         }
         let place = scene.dice.pick(&[definition.schema.fields.len(), usize::from(swarm.theme == Profile::Large)]);
         definition.schema.fields.insert(place, Field::nullable(&name, data_type));
         definition.rules.insert(name, rule);
     }
+}
+
+/// What CREATE OR REPLACE makes of `old`: another table altogether, or its columns in another layout.
+pub(super) fn replacement(dice: &mut Dice<'_, '_>, swarm: &Swarm, old: &Definition) -> Definition {
+    if dice.percent(50) {
+        return definition(dice, swarm);
+    }
+    let mut new = Definition { constraints: Default::default(), ..old.clone() };
+    new.properties.retain(|key, _| key == "delta.columnMapping.mode" || dice.percent(70));
+    if new.cluster_by.is_empty() && dice.percent(60) {
+        let keys = new.schema.fields.iter().skip(1).filter(|field| field.data_type.is_primitive());
+        let count = dice.below(2);
+        new.partition_by = dice.several(keys.map(|field| field.name.clone()).collect(), count);
+    }
+    new
 }
 
 /// One that a folder of Parquet files can have.

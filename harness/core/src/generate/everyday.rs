@@ -175,6 +175,8 @@ impl Everyday {
         kinds.extend(self.has(Focus::Feature(ChangeData)).then_some([Kind::Changes; 2]).into_iter().flatten());
         kinds.extend(swarm.old_snapshots.then_some([Kind::Upsert; 2]).into_iter().flatten());
         kinds.extend(dice.percent(30).then_some(Kind::History));
+        kinds.extend(dice.percent(15).then_some(Kind::Replace));
+        kinds.extend((swarm.allows(DeletionVectors) || swarm.allows(Clustering)).then_some(Kind::Reorganize));
         let mut kinds = dice.several(kinds, usize::MAX);
         if swarm.theme == Profile::History {
             kinds.splice(3..3, expiry(dice));

@@ -1,6 +1,6 @@
 //! Predicates and computed values, aimed at the values that the columns hold.
 
-use deltacheck_model::{BinaryOp, DataType, Expr, Value};
+use deltacheck_model::{BinaryOp, DataType, Expr, Value, Vocabulary};
 
 use super::scene::{Operand, Scene};
 use super::types::primitive;
@@ -26,6 +26,11 @@ impl Scene<'_, '_, '_> {
         let mut operand = self.dice.pick(operands);
         if depth > 0 && self.dice.percent(self.swarm.computed) {
             operand = self.computed(&operand, operands);
+        } else if let Some(call) = self.call_now_and_then(&operand, operands) {
+            if call.data_type == DataType::Boolean {
+                return if self.dice.percent(25) { Expr::Not(Box::new(call.expr)) } else { call.expr };
+            }
+            operand = call;
         }
         let subject = Box::new(operand.expr.clone());
         let op = self.dice.pick(&BinaryOp::COMPARISONS);
@@ -49,6 +54,11 @@ impl Scene<'_, '_, '_> {
             _ if operand.data_type == DataType::Boolean => *subject,
             _ => Expr::Literal(self.dice.pick(&[Value::Boolean(true), Value::Boolean(false), Value::Null])),
         }
+    }
+
+    fn call_now_and_then(&mut self, operand: &Operand, operands: &[Operand]) -> Option<Operand> {
+        let is_due = self.vocabulary != Vocabulary::Operators && self.dice.percent(self.swarm.calls);
+        is_due.then(|| self.call(operand, operands)).flatten()
     }
 
     /// A value that the operand has, or one beside it.
@@ -84,6 +94,9 @@ impl Scene<'_, '_, '_> {
 
     /// An expression over the operand. Its values are the operand's, and so only a hint.
     pub fn computed(&mut self, operand: &Operand, operands: &[Operand]) -> Operand {
+        if let Some(call) = self.call_now_and_then(operand, operands) {
+            return call;
+        }
         let subject = operand.expr.clone();
         let expr = match self.dice.below(10) {
             _ if !operand.data_type.is_primitive() => subject,

@@ -7,8 +7,9 @@ use deltacheck_model::Step;
 
 use super::choice::Coverage;
 use super::profile::Profile;
+use crate::capability::Capability;
 use crate::case::Case;
-use crate::engine::EngineInfo;
+use crate::engine::{EngineInfo, TableFormat};
 use crate::known::Known;
 
 /// A generated case, and how often known findings steered the generator on the way to it.
@@ -54,6 +55,8 @@ pub struct Generator {
     pub(super) known: Known,
     /// Table features on which a reader may fail.
     pub(super) refused: BTreeSet<String>,
+    /// The chance in percent that a table has UniForm.
+    pub(super) uniform: u8,
     /// The co-writer takes its turn at the writes of any case.
     pub(super) shares_writes: bool,
     /// The first cases of the default profile are chosen.
@@ -70,6 +73,7 @@ impl Generator {
             profile,
             known,
             refused: BTreeSet::new(),
+            uniform: 0,
             shares_writes: true,
             chooses: true,
             memory: Memory::default(),
@@ -86,13 +90,20 @@ impl Generator {
         Self { shares_writes: false, memory: Memory::default(), ..self }
     }
 
-    /// Seldom draws the table features that these readers may refuse, since a refusal tests little.
+    /// Seldom draws the table features that these readers may refuse, since a refusal tests little. Gives tables
+    /// UniForm for a reader of Iceberg: all of them, or half where there are other readers too.
     pub fn with_readers(mut self, readers: &[EngineInfo]) -> Self {
         // Every reader opens the same folder, so all must declare an odd one.
         let has_folders = |engine: &EngineInfo| engine.forms.iter().any(|form| form.option == "folder");
         let is_shared = readers.iter().all(has_folders);
         self.engine.forms.retain(|form| is_shared || form.option != "folder");
         let refused = readers.iter().flat_map(|reader| reader.refuses.clone()).collect();
-        Self { refused, memory: Memory::default(), ..self }
+        let of_iceberg = readers.iter().filter(|reader| reader.format == TableFormat::Iceberg).count();
+        let uniform = match of_iceberg {
+            _ if of_iceberg == 0 || !self.engine.capabilities.contains(&Capability::Uniform) => 0,
+            _ if of_iceberg == readers.len() => 100,
+            _ => 50,
+        };
+        Self { refused, uniform, memory: Memory::default(), ..self }
     }
 }

@@ -2,12 +2,12 @@
 
 mod actions;
 mod alter;
+mod calls;
 mod choice;
 mod definition;
 mod dice;
 mod everyday;
 mod evolve;
-mod explore;
 mod exprs;
 pub(crate) mod forms;
 mod generator;
@@ -36,7 +36,6 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 use crate::case::Case;
 use dice::Dice;
 use everyday::Everyday;
-pub use explore::Explorer;
 use generator::Chosen;
 pub use generator::{Drawn, Generator};
 pub use profile::Profile;
@@ -97,6 +96,7 @@ impl Generator {
     }
 
     /// A case that is not chosen, and that steps around all known findings that are not harmless.
+    #[cfg(feature = "proptest")]
     pub(crate) fn draw_warily(&self, seed: u64, index: u64) -> Drawn {
         self.draw_steered(seed, index, Steering::wary())
     }

@@ -1,6 +1,6 @@
 //! What the generator knows when it makes one step.
 
-use deltacheck_model::{DataType, Expr, Field, Row, Schema, SchemaMode, Side, Table, Value};
+use deltacheck_model::{DataType, Expr, Field, Row, Schema, SchemaMode, Side, Table, Value, Vocabulary};
 
 use super::dice::Dice;
 use super::swarm::Swarm;
@@ -19,6 +19,8 @@ pub(super) struct Scene<'a, 'dice, 'bytes> {
     pub mode: Option<SchemaMode>,
     /// The step brings the table's first rows.
     pub is_first: bool,
+    /// The functions that its expressions may call.
+    pub vocabulary: Vocabulary,
 }
 
 /// Something that an expression can be built on, with values that it takes.
@@ -65,7 +67,15 @@ impl Operand {
 
 impl<'a, 'dice, 'bytes> Scene<'a, 'dice, 'bytes> {
     pub fn new(dice: &'a mut Dice<'dice, 'bytes>, swarm: &'a Swarm, table: &'a Table) -> Self {
-        Self { dice, swarm, table, stored: &table.definition.schema, mode: None, is_first: false }
+        let (stored, vocabulary) = (&table.definition.schema, swarm.vocabulary());
+        Self { dice, swarm, table, stored, mode: None, is_first: false, vocabulary }
+    }
+
+    /// For expressions that the table keeps. Other engines read those as Spark's, so only Spark's own functions will do.
+    pub fn storing(dice: &'a mut Dice<'dice, 'bytes>, swarm: &'a Swarm, table: &'a Table) -> Self {
+        let vocabulary =
+            if swarm.vocabulary() == Vocabulary::Spark { Vocabulary::Spark } else { Vocabulary::Operators };
+        Self { vocabulary, ..Self::new(dice, swarm, table) }
     }
 
     pub fn fields(&self) -> &'a [Field] {

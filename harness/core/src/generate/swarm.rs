@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use deltacheck_model::Vocabulary;
+
 use super::dice::Dice;
 use super::generator::Generator;
 use super::profile::Profile;
@@ -33,6 +35,10 @@ pub(super) enum Kind {
     Stream,
     Clone,
     RequireFeature,
+    /// CREATE OR REPLACE of the table.
+    Replace,
+    /// Purges deleted rows, or clusters the table anew.
+    Reorganize,
 }
 
 impl Kind {
@@ -45,7 +51,7 @@ impl Kind {
 }
 
 /// Each kind with its weight in most cases, in those about schemas, about history, and of many rows.
-const WEIGHTS: [(Kind, [u16; 4]); 19] = [
+const WEIGHTS: [(Kind, [u16; 4]); 21] = [
     (Kind::Append, [12, 20, 16, 12]),
     (Kind::Overwrite, [8, 12, 16, 4]),
     (Kind::ReplaceWhere, [16, 6, 4, 8]),
@@ -65,6 +71,8 @@ const WEIGHTS: [(Kind, [u16; 4]); 19] = [
     (Kind::Stream, [2, 0, 6, 0]),
     (Kind::Clone, [2, 1, 3, 0]),
     (Kind::RequireFeature, [1, 0, 0, 0]),
+    (Kind::Replace, [2, 5, 4, 0]),
+    (Kind::Reorganize, [3, 4, 2, 1]),
 ];
 
 /// What a table may have or a write may ask for, each with its chance in percent in a case that leans towards it.
@@ -123,6 +131,8 @@ pub(super) struct Swarm {
     pub nulls: u8,
     pub other_types: u8,
     pub computed: u8,
+    /// That a function is called on an operand.
+    pub calls: u8,
     pub compound: u8,
     pub invalid: u8,
     pub odd_names: u8,
@@ -194,6 +204,7 @@ impl Swarm {
             nulls: dice.pick(&[0, 15, 15, 45]),
             other_types: dice.pick(&[0, 0, 20, 60]),
             computed: dice.pick(&[0, 0, 20, 50]),
+            calls: dice.pick(&[0, 0, 15, 45]),
             compound: dice.pick(&[0, 25, 50]),
             invalid: dice.pick(&[0, 0, 0, 10, 30]),
             odd_names: dice.pick(&[0, 0, 0, 60]),
@@ -216,6 +227,7 @@ impl Swarm {
                 nulls: dice.pick(&[0, 0, 15]),
                 other_types: 0,
                 computed: 0,
+                calls: 0,
                 compound: 0,
                 invalid: 0,
                 odd_names: 0,
@@ -248,6 +260,7 @@ impl Swarm {
             nulls: 12,
             other_types: 0,
             computed: 8,
+            calls: 10,
             compound: 15,
             invalid: 5,
             twins: 0,
@@ -266,6 +279,14 @@ impl Swarm {
     /// Whether the engine has it, even if this case leaves it off.
     pub fn declares(&self, capability: Capability) -> bool {
         self.declared.contains(&capability)
+    }
+
+    pub fn vocabulary(&self) -> Vocabulary {
+        match (self.allows(SparkFunctions), self.allows(CommonFunctions)) {
+            (true, _) => Vocabulary::Spark,
+            (false, true) => Vocabulary::CommonFunctions,
+            (false, false) => Vocabulary::Operators,
+        }
     }
 
     pub fn shuns(&self, feature: &str) -> bool {
@@ -299,7 +320,7 @@ fn kinds(dice: &mut Dice<'_, '_>, theme: Profile, declared: &BTreeSet<Capability
             Kind::ReplaceWhere => &[ReplaceWhere],
             Kind::Delete => &[Delete],
             Kind::Update => &[Update],
-            Kind::Merge | Kind::Upsert => &[Merge],
+            Kind::Merge | Kind::Upsert => &[Merge, Upsert],
             _ if theme == Profile::Expressions => &[],
             Kind::Overwrite => &[Overwrite],
             Kind::Optimize => &[Optimize],
@@ -316,6 +337,8 @@ fn kinds(dice: &mut Dice<'_, '_>, theme: Profile, declared: &BTreeSet<Capability
             Kind::Stream => &[Stream],
             Kind::Clone => &[ShallowClone, DeepClone],
             Kind::RequireFeature => &[ForeignFiles],
+            Kind::Replace => &[ReplaceTable],
+            Kind::Reorganize => &[Purge, Recluster],
         };
         any_of.iter().any(|capability| declared.contains(capability))
     };

@@ -36,7 +36,7 @@ impl KnownFinding {
             flaky: finding.replays.is_some(),
             replays: finding.replays.map(|replays| replays.to_string()),
             harmless: signature.severity != Severity::Violation,
-            avoid: false,
+            avoid: None,
             reader: reader.map(|(name, _)| name.to_owned()),
             tables: Vec::new(),
             included: false,

@@ -27,7 +27,7 @@ pub struct Known {
     format: u32,
     #[serde(default, deserialize_with = "one_or_many")]
     include: Vec<String>,
-    /// Stands for [`KnownFinding::avoid`] in each entry of the file itself.
+    /// Stands for [`KnownFinding::avoid`] in each entry of the file itself that leaves it out.
     #[serde(default)]
     avoid: bool,
     /// Its entries, with those of the files that it includes.
@@ -74,8 +74,7 @@ pub struct KnownFinding {
     #[serde(default)]
     pub harmless: bool,
     /// The generator steps around its trigger, as it must where not every way in which the bug shows is on record.
-    #[serde(default)]
-    pub avoid: bool,
+    pub avoid: Option<bool>,
     /// The reader that it is about, if not the engine that writes.
     pub reader: Option<String>,
     /// The tables of `conform` whose misreading it explains. No shrinking can show that, so they are named.
@@ -139,7 +138,7 @@ impl Known {
                 return Err(KnownError(format!("in the finding `{}`: {flaw}", finding.id)));
             }
         }
-        known.findings.iter_mut().for_each(|entry| entry.avoid |= known.avoid && !entry.harmless);
+        known.findings.iter_mut().for_each(|entry| entry.avoid = entry.avoid.or(Some(known.avoid && !entry.harmless)));
         for name in std::mem::take(&mut known.include) {
             let mut other = load(&name).map_err(|cause| KnownError(format!("cannot include `{name}`: {cause}")))?;
             other.findings.retain(|entry| known.findings.iter().all(|own| own.id != entry.id));
@@ -189,8 +188,7 @@ impl KnownFinding {
     /// Whether a failure has one of its signatures.
     pub fn shows_as(&self, failure: &Failure) -> bool {
         self.is_about(failure.signature.reader.as_deref())
-            && self.severity == failure.signature.severity
-            && self.symptoms.iter().any(|symptom| symptom.matches(failure))
+            && self.symptoms.iter().any(|symptom| symptom.matches(self.severity, failure))
     }
 
     /// Whether one of its triggers holds at a step with these facts.
@@ -201,12 +199,12 @@ impl KnownFinding {
 
     /// Whether a campaign's cases leave out its trigger. A hang, or the death of the engine, costs too much to repeat.
     pub(crate) fn is_avoided(&self) -> bool {
-        self.avoid || self.symptoms.iter().any(Symptom::ends_the_process)
+        self.avoid == Some(true) || self.symptoms.iter().any(Symptom::ends_the_process)
     }
 
     /// Whether its signature points at one bug by itself. Wrong rows, or an error in any words, can have many causes.
     pub(crate) fn is_distinct_in(&self, failure: &Failure) -> bool {
-        self.symptoms.iter().any(|symptom| symptom.matches(failure) && symptom.is_distinct_in(failure))
+        self.symptoms.iter().any(|symptom| symptom.matches(self.severity, failure) && symptom.is_distinct_in(failure))
     }
 
     fn flaw(&self) -> Option<String> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::facts::vocabulary::{is_fact_of_a_column, is_fact_of_a_step};
 use crate::facts::{Facts, Words};
-use crate::failure::{Check, Failure, Signature};
+use crate::failure::{Check, Failure, Severity, Signature};
 
 /// A pattern over signatures. Each field may list alternatives, as `a|b`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,12 +46,28 @@ impl Symptom {
         self.error.is_some() || names_a_rule || signature.rule.ends_with("table-id")
     }
 
-    pub fn matches(&self, failure: &Failure) -> bool {
+    /// Whether a failure of an entry with this `severity` can look so.
+    pub fn matches(&self, severity: Severity, failure: &Failure) -> bool {
         let signature = &failure.signature;
         let among = |alternatives: &str, word: &str| alternatives.split('|').any(|each| each == word);
         let is_said = |part: &str| failure.detail.contains(part) || signature.error.contains(part);
-        among(&self.check, &signature.check)
-            && among(&self.rule, &signature.rule)
+        let is_named = |(check, rule): (&str, &str)| among(&self.check, check) && among(&self.rule, rule);
+        let is_alike = match (signature.check.as_str(), signature.rule.as_str()) {
+            own if is_named(own) && severity == signature.severity => true,
+            // Wrong rows have these names from an old snapshot, in a write's counts, and beside the version before.
+            ("isolation", "no-serial-order")
+            | ("metrics", "rows-inserted" | "rows-updated" | "rows-deleted")
+            | ("protocol", "cdf.matches-rows" | "file.data-change") => {
+                is_named(("snapshot", "rows")) && severity == signature.severity
+            }
+            ("isolation", "rows") => is_named(("filtered-read", "rows")) && severity == signature.severity,
+            // An error at an unusual step is put down to what is unusual in it, unless its words are those of a known bug.
+            ("outcome", _) if signature.severity == Severity::Divergence => {
+                is_named(("outcome", "fails")) && self.error.is_some()
+            }
+            _ => false,
+        };
+        is_alike
             && self.operation.as_ref().is_none_or(|operations| among(operations, &signature.operation))
             && self.error.as_ref().is_none_or(|parts| parts.split('|').any(is_said))
     }

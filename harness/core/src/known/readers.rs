@@ -1,7 +1,8 @@
 //! The known findings of engines beside the one under test.
 
-use deltacheck_model::Action;
+use deltacheck_model::{Action, Actor, Step};
 
+use super::versions::Versions;
 use super::{Known, KnownFinding};
 use crate::facts::Facts;
 
@@ -18,6 +19,25 @@ impl Known {
     /// Adds an engine's own findings, for when it is the co-writer `name`.
     pub fn add_of_co_writer(&mut self, name: &str, own: Self) {
         self.add_of(name, own, |_| true);
+    }
+
+    /// Adds the bugs of writes from the record of a package to which the co-writer `name` hands some of its own.
+    pub fn add_handed_on(&mut self, name: &str, mut of_package: Self) {
+        of_package.findings.retain_mut(|entry| {
+            let is_of_some_versions = std::mem::take(&mut entry.versions).iter().any(Versions::is_range);
+            let Some(Step { actor: actor @ Actor::Fresh, action: Action::Write(operation), .. }) =
+                entry.case.steps.last_mut()
+            else {
+                return false;
+            };
+            // The co-writer can take a write of rows, and the case then decides whether the bug is there.
+            let can_decide = operation.rows().is_some();
+            if can_decide {
+                *actor = Actor::CoWriter;
+            }
+            entry.reader.is_none() && (can_decide || !is_of_some_versions)
+        });
+        self.add_of_co_writer(name, of_package);
     }
 
     fn add_of(&mut self, name: &str, own: Self, can_show: impl Fn(&KnownFinding) -> bool) {

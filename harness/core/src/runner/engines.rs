@@ -1,10 +1,10 @@
 //! The engines of one run, and the one way to call them.
 
-use std::path::Path;
 use std::time::Duration;
 
 use deltacheck_model::Step;
 
+use crate::checks::files::Files;
 use crate::checks::sink::{Checked, Stop};
 use crate::engine::{Engine, EngineError, EngineInfo};
 use crate::guard::Guard;
@@ -90,11 +90,13 @@ impl<'a> Engines<'a> {
     }
 
     /// Shows the other engines the table that the writer has made room for.
-    pub fn attach(&mut self, folder: Option<&Path>) -> Result<(), RunError> {
+    pub fn attach(&mut self, files: Option<&Files>) -> Result<(), RunError> {
         for Member { engine, info } in &mut self.members[1..] {
-            let folder =
-                folder.ok_or_else(|| RunError("other engines can share only a table in a folder".to_owned()))?;
-            let attached = engine.call(|engine| engine.attach(folder));
+            let attached = match (files.and_then(Files::folder), files.and_then(Files::remote_url)) {
+                (Some(folder), _) => engine.call(|engine| engine.attach(&folder)),
+                (_, Some(url)) => engine.call(|engine| engine.attach_url(url)),
+                _ => return Err(RunError("other engines can share only a table in a folder or a store".to_owned())),
+            };
             attached.map_err(|error| RunError(format!("{} cannot share a table: {error}", info.name)))?;
         }
         Ok(())

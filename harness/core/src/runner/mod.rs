@@ -5,6 +5,7 @@
 
 mod clones;
 mod engines;
+mod file_system;
 mod filters;
 mod probes;
 mod race;

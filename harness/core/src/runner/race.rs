@@ -188,7 +188,7 @@ impl Session<'_> {
             }
             (outcome, _) => return outcome,
         };
-        self.model.table_id = Some(after.table_id);
+        self.model.table_ids.push(after.table_id);
         self.model.made_by.push(self.index);
         self.model.history_mut().accept(start, &operation, &outcomes, Some(Committed { number, rows: after.rows }));
         Ok(())

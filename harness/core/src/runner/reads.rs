@@ -54,6 +54,12 @@ impl Session<'_> {
     fn select(&mut self, role: Role, writer: Option<&str>, query: &Query, form: &Form) -> Result<StepResult, Stop> {
         let order = self.engines.info(role).float_order;
         let (version, expectation) = self.model.history().locate(writer, query, order).map_err(Stop::skipped)?;
+        if let Some(label) = self.engines.label(role)
+            && !self.engines.info(role).can_open(self.model.history(), version)
+        {
+            self.engines.reads.of(&label).skipped += 1;
+            return Err(Stop::Skipped("the version has no metadata for Iceberg".to_owned()));
+        }
         let source = match (writer, query.version.as_ref().map(|version| self.address(version)).transpose()?) {
             (Some(writer), _) => Source::Writer(writer),
             (None, Some(VersionRef::Number(number))) => Source::Version(number),

@@ -52,7 +52,7 @@ pub(super) struct Model {
     pub catalog: Catalog,
     /// The step that made each version of the main table.
     pub made_by: Vec<usize>,
-    pub table_id: Option<String>,
+    pub table_ids: Vec<String>,
     /// Why every engine must now refuse the main table.
     pub unreadable: Option<String>,
 }
@@ -75,9 +75,9 @@ impl<'a> Session<'a> {
         let begun = engines.try_call(Role::Writer, |engine| in_form(engine, &form, begin));
         let (files, scratch) = begun.map_err(|error| RunError(error.message))?;
         let files = files.map(Files::new);
-        engines.attach(files.as_ref().and_then(Files::folder).as_deref())?;
+        engines.attach(files.as_ref())?;
         let catalog = Catalog::new(engines.info(Role::Writer).float_order);
-        let model = Model { catalog, made_by: Vec::new(), table_id: None, unreadable: None };
+        let model = Model { catalog, made_by: Vec::new(), table_ids: Vec::new(), unreadable: None };
         let mut versions = case.steps.iter().flat_map(|step| step.action.parts().versions);
         let names_a_time = versions.any(|version| version.is_time() && version.label().is_some());
         let (facts, sink, run) = Default::default();
@@ -94,10 +94,15 @@ impl<'a> Session<'a> {
         self.index + 1 == self.case.steps.len()
     }
 
+    /// Whether the case asks that the engine make no read but those which the case holds.
+    pub fn looks_only_at_files(&self) -> bool {
+        self.files.is_some() && self.case.steps[0].form.get("probes").is_some()
+    }
+
     /// What a check may know, beside an observation of the engine in `role`, and the sink that it reports to.
     pub fn view(&mut self, role: Role) -> (Context<'_>, &mut Sink) {
-        let (history, table_id) = (self.model.history(), self.model.table_id.as_deref());
-        (Context { engine: self.engines.info(role), history, files: self.files.as_ref(), table_id }, &mut self.sink)
+        let (history, table_ids) = (self.model.history(), &self.model.table_ids[..]);
+        (Context { engine: self.engines.info(role), history, files: self.files.as_ref(), table_ids }, &mut self.sink)
     }
 
     /// Has a check judge an observation of the engine in `role`.

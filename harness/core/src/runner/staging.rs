@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use deltacheck_log::scratch::{age, lay_out_parquet, require_unknown_feature};
+use deltacheck_log::scratch::{age, lay_out_parquet, point_to_lost_checkpoint, require_unknown_feature};
 use deltacheck_model::{Staging, Unjudged};
 
 use super::session::Session;
@@ -23,6 +23,7 @@ impl Session<'_> {
                 self.model.made_by.push(self.index);
                 require_unknown_feature(&**scratch, latest)
             }
+            (Staging::PointToLostCheckpoint, _, Some(latest)) => point_to_lost_checkpoint(&**scratch, latest),
             _ => Err(ErrorKind::Unsupported.into()),
         };
         done.map_err(|error| match error.kind() {

@@ -25,7 +25,11 @@ impl Session<'_> {
         self.pause_before(step);
         self.facts.begin(step, &self.model.catalog);
         self.run.steps.push(StepResult::Done);
-        let stop = self.take_by_all(step).err();
+        let mut stop = self.take_by_all(step).err();
+        if let Some(cause) = self.fault_of_file_system(stop.as_ref(), earlier) {
+            self.sink.failures.truncate(earlier);
+            stop = Some(Unjudged::Unspecified(cause).into());
+        }
         let (goes_on, is_fatal) = (stop.is_none(), matches!(stop, Some(Stop::Failed(_))));
         match stop {
             None => self.model.catalog.finish(step),
@@ -98,12 +102,20 @@ impl Session<'_> {
         }
     }
 
-    fn vet_capabilities(&self, role: Role, step: &Step) -> Checked {
+    fn vet_capabilities(&mut self, role: Role, step: &Step) -> Checked {
         if step.is_by_co_writer() && !self.engines.has_co_writer() {
             return Err(Stop::Skipped("there is no co-writer".to_owned()));
         }
-        let lacking = self.engines.info(role).lacks(step, self.model.catalog.history(step.table.as_deref()));
-        lacking.map_or(Ok(()), |lacking| Err(Stop::Skipped(format!("the engine does not declare {lacking}"))))
+        let (engine, history) = (self.engines.info(role), self.model.catalog.history(step.table.as_deref()));
+        if let Some(cause) = engine.format_rules_out(step, history) {
+            return Err(Stop::Skipped(cause.to_owned()));
+        }
+        let lacking = engine.lacks(step, history);
+        let taker = engine.taker_of(step);
+        let cause = lacking.map(|lacking| format!("the engine does not declare {lacking}"));
+        cause
+            .or_else(|| taker.limits.rule_out(step, || self.facts.facts()))
+            .map_or(Ok(()), |cause| Err(Stop::Skipped(cause)))
     }
 
     fn vet_form(&self, step: &Step) -> Checked {

@@ -9,7 +9,7 @@ use crate::checks::files::{Audit, Files};
 use crate::checks::observation::Write;
 use crate::checks::rows::{are_same, take_in_order};
 use crate::checks::sink::{Checked, Stop};
-use crate::checks::{self, form, outcome, retention, snapshot, untouched, writer_snapshot};
+use crate::checks::{self, form, outcome, retention, snapshot, untouched, upkeep, writer_snapshot};
 use crate::engine::{Engine, Metrics, Source};
 use crate::failure::Blame;
 use crate::forms::in_form;
@@ -25,6 +25,8 @@ impl Session<'_> {
             Ok(expectation) => expectation,
             Err(cause) => return self.write_unspecified(step, operation, cause),
         };
+        let batch = expectation.request.rows().filter(|_| start.is_some() && step.form.is_plain());
+        self.expecting(&expectation.outcomes, batch);
         let mut write = self.observe_write(step, operation, start, expectation)?;
         let (context, sink) = self.view(Role::Writer);
         snapshot::follow_choices(&context, &mut write, sink)?;
@@ -43,6 +45,9 @@ impl Session<'_> {
             self.judge(Role::Writer, form::check_neighbours, &folder)?;
         }
         self.read_writers_snapshot(step, &write)?;
+        if self.looks_only_at_files() {
+            return self.read_clones(&write.keyword());
+        }
         self.probe_after(&write)?;
         self.read_clones(&write.keyword())?;
         self.probe_by_readers(&write)
@@ -75,14 +80,13 @@ impl Session<'_> {
         mut expectation: Expectation<Request>,
     ) -> Result<Write<'a>, Stop> {
         let history = self.model.history();
-        let (is_stale, must_list) = (start != history.latest(), untouched::is_due(operation, start, history));
+        let is_stale = start != history.latest();
+        let must_list = untouched::is_due(operation, start, history) || upkeep::is_due(&step.form);
         let form = history.deferred_creation().map_or_else(|| step.form.clone(), |create| create.and(&step.form));
         if self.engines.info(Role::of(step)).may_refuse_form(step) {
             expectation.outcomes.refuse(Force::May, "form", "the engine need not take this form");
         }
         history.allow_for_cleanup(step.writer(), &mut expectation.outcomes);
-        let batch = expectation.request.rows().filter(|_| start.is_some() && form.is_plain());
-        self.expecting(&expectation.outcomes, batch);
         self.address_versions(&mut expectation.request)?;
         let listed = self.list_if(must_list)?;
         let reply = self.send(step, &expectation.request);
@@ -92,6 +96,7 @@ impl Session<'_> {
         self.run.steps[self.index] = StepResult::of(&reply, outcomes.force().filter(|_| !is_stale));
 
         let reads = self.depth != Depth::Quick || self.files.is_none() || self.is_at_last_step();
+        let reads = reads && !self.looks_only_at_files();
         let read = reads.then(|| self.engines.call(Role::Writer, |it| it.read(Source::Latest, &Scan::default())));
         let mut read = read.transpose()?;
         // A table may be too large to hold thrice, so the model's rows stand in for the engine's where they are the same.
@@ -166,7 +171,7 @@ impl Session<'_> {
             (history.latest_number() != Some(after.version)).then_some(Committed { number: after.version, rows });
         self.model.made_by.extend(committed.as_ref().map(|_| self.index));
         self.model.history_mut().accept(write.start, write.operation, &write.outcomes, committed);
-        self.model.table_id = Some(after.table_id.clone());
+        self.model.table_ids.push(after.table_id.clone());
     }
 
     /// Learns which version the step's writer, if it has one, holds now.

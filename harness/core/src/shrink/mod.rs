@@ -176,15 +176,13 @@ impl<'a> Shrinker<'a> {
 
     /// Whether a runner would take every step, and, if that is asked, the last step has lost a trigger.
     fn is_worth_a_run(&self, candidate: &Case, only_without_triggers: bool) -> bool {
-        let mut catalog = Catalog::new(self.order);
         let loses_a_trigger = || {
             let facts = Facts::of(candidate, self.order).unwrap_or_default().pop().unwrap_or_default();
             self.known.suspects(&self.failure).iter().any(|entry| !entry.is_triggered_by(&facts))
         };
-        let Some((last, earlier)) = candidate.steps.split_last() else { return false };
-        earlier.iter().all(|step| catalog.simulate(step).is_ok())
-            && (catalog.clone().simulate(last).is_ok() || open_write(last, &catalog).is_some())
-            && (!only_without_triggers || loses_a_trigger())
+        // An edit may give an unspecified write a meaning, but never take one away: that would make a poor repro.
+        let is_fit = |is_open: bool| !is_open || ends_open(&self.case, self.order) == Some(true);
+        ends_open(candidate, self.order).is_some_and(is_fit) && (!only_without_triggers || loses_a_trigger())
     }
 
     fn keep_if_failing(&mut self, mut candidate: Case) -> Result<bool, RunError> {
@@ -206,6 +204,13 @@ impl<'a> Shrinker<'a> {
         let mut alike = run.failures.into_iter().filter(|failure| failure.signature == self.failure.signature);
         alike.find(|failure| self.known.suspects(failure).iter().all(is_present))
     }
+}
+
+/// Whether the model leaves the result of the last step open. `None` unless a runner would take every step.
+fn ends_open(case: &Case, order: FloatOrder) -> Option<bool> {
+    let (mut catalog, (last, earlier)) = (Catalog::new(order), case.steps.split_last()?);
+    earlier.iter().try_for_each(|step| catalog.simulate(step).ok().map(drop))?;
+    if catalog.clone().simulate(last).is_ok() { Some(false) } else { open_write(last, &catalog).map(|_| true) }
 }
 
 fn edited(case: &Case, edit: edit::Edit<'_>) -> Case {

@@ -81,8 +81,11 @@ pub(super) fn replace_history(case: &Case, order: FloatOrder) -> Vec<Edit<'_>> {
         if let Some(values) = step.action.parts().values.filter(|_| !is_append) {
             edits.push(edit(move |case| case.steps[index].action = append(values.clone())));
         }
-        if let Some(table) =
-            catalog.main().current().filter(|table| table.rows.len() <= FEW_ROWS && (index > 1 || !is_append))
+        let evolves = step.action.parts().values.is_some_and(|values| values.options.schema_mode.is_some());
+        if let Some(table) = catalog
+            .main()
+            .current()
+            .filter(|table| table.rows.len() <= FEW_ROWS && (index > 1 || !is_append || evolves))
         {
             let fields = &table.definition.schema.fields;
             let spell = |row: &Row| {

@@ -17,7 +17,7 @@ const RACE: &str = "OPEN a; INSERT INTO t VALUES (3, 3.0, 'c'); a:";
 
 #[test]
 fn each_fault_is_caught_by_its_check() {
-    let planted: [(Fault, &str, &str); 35] = [
+    let planted: [(Fault, &str, &str); 37] = [
         (DeleteTakesNulls, "DELETE FROM t WHERE x > 5", "violation snapshot rows"),
         (RefusesUpdate, "UPDATE t SET k = 1", "violation outcome fails"),
         (IgnoresNotNull, "UPDATE t SET k = NULL", "violation outcome not-null"),
@@ -60,6 +60,12 @@ fn each_fault_is_caught_by_its_check() {
         (HistoryOldestFirst, "DESCRIBE HISTORY t", "violation history order"),
         (StreamStartsOver, "STREAM t TO r; STREAM t TO r", "violation stream rows"),
         (CloneFollowsTable, "DEEP CLONE t AS c; DELETE FROM t", "violation clone rows"),
+        (RewritesPartitions, "DELETE FROM t WHERE p = 'a'", "advisory layout partition-rewritten"),
+        (
+            IgnoresTargetSize,
+            &format!("ALTER TABLE t SET TBLPROPERTIES ('delta.targetFileSize' = '2000'); {OVERWRITE}"),
+            "advisory layout target-size",
+        ),
         (RepeatsIdentities, "", "violation snapshot identity"),
     ];
     for (fault, steps, expected) in planted {

@@ -133,6 +133,37 @@ fn an_idle_co_writer_only_begins_some_tables_of_the_default_profile() {
 }
 
 #[test]
+fn a_co_writer_gets_no_table_to_create_and_no_feature_that_it_lacks() {
+    let mut other = any_engine();
+    other.limits.needs_a_table = true;
+    other.capabilities.remove(&Capability::Clustering);
+    let engine = EngineInfo { co_writer: Some(Box::new(other)), ..any_engine() };
+    let all = cases(engine.clone(), Profile::Mixed, 30);
+    assert!(all.iter().all(|case| !case.steps[0].is_by_co_writer()));
+    assert!(all.iter().any(|case| case.steps.iter().any(|step| step.is_by_co_writer())));
+
+    let case =
+        crate::case("CREATE TABLE t (a INT) CLUSTER BY (a); ALTER TABLE t CLUSTER BY NONE; other: DELETE FROM t");
+    let mut history = deltacheck_core::model::History::default();
+    case.steps[..2].iter().for_each(|step| drop(history.simulate(step).unwrap()));
+    assert_eq!(engine.lacks(&case.steps[2], &history), Some(Capability::Clustering));
+}
+
+#[test]
+fn every_statement_and_many_functions_are_generated() {
+    let mut engine = any_engine();
+    engine.capabilities.extend(Capability::OF_SPARK);
+    let text = |engine: &EngineInfo| {
+        let all = [Profile::Schemas, Profile::Expressions].map(|profile| cases(engine.clone(), profile, 400)).concat();
+        all.iter().map(ToString::to_string).collect::<String>()
+    };
+    let (with, without) = (text(&engine), text(&any_engine()));
+    for words in ["REPLACE TABLE", "DROP FEATURE", "SET DEFAULT", "APPLY (PURGE)", " LIKE ", "abs(", "date_trunc("] {
+        assert!(with.contains(words) && !without.contains(words), "{words}");
+    }
+}
+
+#[test]
 fn it_counts_the_steps_that_a_known_finding_costs() {
     let entry = "format = 1\navoid = true\n[[finding]]\nid = 'x'\ntitle = 'x'\nseverity = 'violation'
         case = 'CREATE TABLE t (k INT); DELETE FROM t'

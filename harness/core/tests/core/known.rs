@@ -196,3 +196,77 @@ fn an_entry_that_needs_an_old_dependency_does_not_apply_with_a_newer_one() {
         assert_eq!(entry.applies_with(&[(name.to_owned(), version.to_owned())].into()), applies);
     }
 }
+
+#[test]
+fn a_known_error_at_an_unusual_step_is_no_new_divergence() {
+    let sql = "CREATE TABLE t (k INT, v INT); INSERT INTO t (k) VALUES (1)";
+    let message = crate::failures(Some(Fault::RefusesMissingColumns), &case(sql)).remove(0).detail;
+    for (words, is_known) in
+        [(format!(", error = '{message}'"), true), (", error = 'other'".into(), false), ("".into(), false)]
+    {
+        let entry = format!(
+            "format = 1\n[[finding]]\nid = 'a'\ntitle = 'A bug'\nseverity = 'violation'\ncase = '{sql}'\n\
+            signature = [{{ check = 'outcome', rule = 'fails'{words} }}]\ntrigger = [{{ step = ['append'] }}]"
+        );
+        assert_eq!(excuses(Fault::RefusesMissingColumns, &entry, sql), [(is_known, 0)], "{words}");
+    }
+}
+
+#[test]
+fn a_trigger_holds_of_what_an_unspecified_write_may_add() {
+    let merge = |columns: &str| {
+        let entry = format!(
+            "format = 1\n[[finding]]\nid = 'a'\ntitle = 'A bug'\nseverity = 'violation'\n\
+            case = 'CREATE TABLE t (a INT, b INT); MERGE WITH SCHEMA EVOLUTION INTO t USING (VALUES (0, 0)) AS s ({columns}) \
+            ON 0 = false WHEN NOT MATCHED THEN INSERT *'\nsignature = [{{ check = 'snapshot', rule = 'table-id' }}]\n\
+            trigger = [{{ step = ['unspecified', 'new-schema'], column = ['added'] }}]"
+        );
+        Known::parse(&entry).is_ok()
+    };
+    assert_eq!((merge("a, c"), merge("a, b")), (true, false));
+}
+
+#[test]
+fn a_co_writer_shares_only_the_bugs_of_writes_with_the_package_that_it_calls() {
+    let entry = |id: &str, last: &str, kind: &str| {
+        format!(
+            "[[finding]]\nid = '{id}'\ntitle = 'A bug'\nseverity = 'violation'\nversions = '<1.7'\n\
+            case = 'CREATE TABLE t (k INT); {last}'\nsignature = [{{ check = 'outcome', rule = 'fails' }}]\n\
+            trigger = [{{ step = ['{kind}'] }}]\n"
+        )
+    };
+    let entries = [
+        entry("write", "INSERT INTO t VALUES (1)", "append"),
+        entry("undecided", "DELETE FROM t", "delete"),
+        entry("of-any-version", "DELETE FROM t", "delete").replace("<1.7", "1.7"),
+        entry("read", "SELECT * FROM t", "select"),
+    ]
+    .concat();
+    let mut known = Known::default();
+    known.add_handed_on("frames", Known::parse(&format!("format = 1\n{entries}")).unwrap());
+    let [shared, other] = &known.findings[..] else { panic!("{known:?}") };
+    assert_eq!((shared.id.as_str(), shared.reader.as_deref()), ("frames:write", Some("frames")));
+    assert!(shared.applies_to("2.2.0") && shared.case.steps[1].is_by_co_writer());
+    assert!(other.id == "frames:of-any-version" && !other.case.steps[1].is_by_co_writer());
+}
+
+#[test]
+fn an_unspecified_write_has_the_same_facts_in_a_campaign_as_in_a_replay() {
+    let case = case("CREATE TABLE t (k INT, p STRING NOT NULL) PARTITIONED BY (p); INSERT INTO t VALUES (3, '')");
+    let known = Known::parse(ENTRY).unwrap();
+    let [probing, plain] = [true, false].map(|probes| {
+        let mut toy = Toy::new(Some(Fault::PanicsOnWhatIsUnspecified));
+        Runner::new(&mut toy, &known).execute(&case, probes).unwrap().failures.remove(0).facts.step
+    });
+    assert!(probing.contains("unspecified") && probing == plain, "{probing:?}");
+}
+
+#[test]
+fn a_checkpoint_is_due_after_as_many_commits_as_the_interval() {
+    let case = case(
+        "CREATE TABLE t (k INT) TBLPROPERTIES ('delta.checkpointInterval' = '2');
+         SELECT * FROM t; INSERT INTO t VALUES (1); SELECT * FROM t",
+    );
+    let facts = deltacheck_core::Facts::of(&case, Default::default()).unwrap();
+    assert_eq!([1, 3].map(|step| facts[step].step.contains("checkpoint-due")), [false, true]);
+}

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
-use deltacheck_core::{Engine, Finding, Generator, Known, Profile};
+use deltacheck_core::model::Catalog;
+use deltacheck_core::{Case, Engine, Executor, Finding, Generator, Known, Profile, Run, RunError, Runner};
 
 use crate::toy::{Fault, Toy};
 use crate::{case, failures, finding};
@@ -58,5 +59,33 @@ fn a_campaign_finds_each_planted_bug_as_one_short_finding() {
             findings.iter().map(|each| each.case.to_string()).collect::<String>()
         );
         assert!(all.insert(fingerprints), "{fault:?} shares a fingerprint with another bug");
+    }
+}
+
+#[test]
+fn every_case_that_the_shrinker_tries_parses_and_a_specified_one_stays_so() {
+    struct Watched<'a>(Runner<'a>, Vec<Case>);
+    impl Executor for Watched<'_> {
+        fn execute(&mut self, case: &Case, probes: bool) -> Result<Run, RunError> {
+            self.1.push(case.clone());
+            self.0.execute(case, probes)
+        }
+    }
+    let tried = |fault, predicate: &str| {
+        let case = case(&format!("CREATE TABLE t (k INT, x STRUCT<b INT>); UPDATE t SET k = 1 WHERE {predicate}"));
+        let (mut toy, known) = (Toy::new(Some(fault)), Known::default());
+        let mut watched = Watched(Runner::new(&mut toy, &known), Vec::new());
+        let finding = watched.execute(&case, false).unwrap().findings(&case, &known).remove(0);
+        finding.shrink(&mut watched, &known, Default::default(), &|| false).unwrap();
+        watched.1
+    };
+    let is_specified = |case: &Case| {
+        let mut catalog = Catalog::new(Default::default());
+        case.steps.iter().all(|step| catalog.simulate(step).is_ok())
+    };
+    assert!(tried(Fault::RefusesUpdate, "k = 1 AND x.b = 1").iter().all(is_specified));
+    let of_a_number = case("CREATE TABLE t (k INT); DELETE FROM t WHERE k = false AND (0).b = 1");
+    for each in tried(Fault::PanicsOnWhatIsUnspecified, "k = false AND x.b = 1").into_iter().chain([of_a_number]) {
+        assert_eq!(case(&each.to_string()), each);
     }
 }

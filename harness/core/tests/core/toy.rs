@@ -50,6 +50,8 @@ pub enum Fault {
     HistoryOldestFirst,
     StreamStartsOver,
     CloneFollowsTable,
+    RewritesPartitions,
+    IgnoresTargetSize,
 }
 
 #[derive(Default)]
@@ -234,12 +236,20 @@ impl Engine for Toy {
         self.versions.push((!unreadable).then(|| table.clone()));
         let held = if self.has(Fault::WriterKeepsOldRows) { snapshot } else { table };
         self.writers.extend(writer.map(|writer| (writer.to_owned(), (self.versions.len() - 1, held))));
-        let metrics = Metrics { rows_deleted: self.has(Fault::CountsNoDeletes).then_some(0), ..Metrics::default() };
+        let metrics = Metrics {
+            rows_deleted: self.has(Fault::CountsNoDeletes).then_some(0),
+            files_added: Some(u64::from(!is_delete || self.has(Fault::RewritesPartitions))),
+            bytes_added: Some(if self.has(Fault::IgnoresTargetSize) { 1 << 20 } else { 1 << 10 }),
+            ..Metrics::default()
+        };
         if self.has(Fault::FailsAfterCommit) && is_delete { Err(error("the hook failed")) } else { Ok(metrics) }
     }
 
     fn changes(&mut self, range: &ChangeRange) -> Result<Rows, EngineError> {
         let (last, latest) = self.latest()?;
+        if number(&range.from) > range.to.as_ref().map_or(last, number).min(last) {
+            return Err(error("the range starts after its end"));
+        }
         let mut rows = Vec::new();
         for version in
             number(&range.from) - usize::from(self.has(Fault::FeedStartsEarly))..=range.to.as_ref().map_or(last, number)

@@ -3,7 +3,9 @@
 mod alter;
 mod arrays;
 mod dialect;
+mod forms;
 mod gated;
+mod insert;
 mod latest;
 mod read;
 mod storage;
@@ -19,16 +21,18 @@ use std::sync::Arc;
 use deltacheck_core::{
     Capability, Commit, Engine, EngineError, EngineInfo, ErrorClass, Metrics, Racer, Reading, Rows, Source, Turnstile,
 };
-use deltacheck_log::Storage;
 use deltacheck_log::scratch::{Scratch, ScratchFolder, ScratchPrefix};
-use deltacheck_model::{ChangeRange, Request, Scan};
+use deltacheck_log::{Storage, open_storage, store_settings, without_secrets};
+use deltacheck_model::{ChangeRange, Form, Request, Scan};
 use deltalake::datafusion::prelude::SessionContext;
 use deltalake::delta_datafusion::DeltaSessionContext;
 use deltalake::kernel::transaction::{CommitConflictError, TransactionError};
 use deltalake::logstore::object_store::local::LocalFileSystem;
+use deltalake::logstore::object_store::path::Path as Key;
 use deltalake::logstore::object_store::prefix::PrefixStore;
 use deltalake::logstore::object_store::{ObjectStore, parse_url_opts};
 use deltalake::{DeltaResult, DeltaTable, DeltaTableBuilder, DeltaTableError};
+use hdfs_native_object_store::HdfsObjectStoreBuilder;
 use tempfile::TempDir;
 use time::instant;
 use tokio::runtime::Runtime;
@@ -54,10 +58,6 @@ const LACKING: [Capability; 16] = [
     Capability::DeepClone,
 ];
 
-/// There deltacheck cannot change a file's time or hold up a call, and times are whole seconds of another clock.
-const LACKING_ON_A_REMOTE_STORE: [Capability; 4] =
-    [Capability::Clock, Capability::ForeignFiles, Capability::TimestampTravel, Capability::Races];
-
 /// Where the tables of cases live.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -66,7 +66,7 @@ pub enum Store {
     Memory,
     /// Each in a temporary folder of its own, inside this one.
     Folder(PathBuf),
-    /// Each under a new prefix below this `s3`, `az` or `gs` URL, with credentials from the environment.
+    /// Each under a new prefix below this `s3`, `az`, `gs` or `hdfs` URL, with credentials from the environment.
     Remote(String),
 }
 
@@ -75,6 +75,7 @@ pub struct DeltaRs {
     runtime: Runtime,
     store: Store,
     place: Place,
+    form: Form,
 }
 
 /// One case's table, and what is open on it.
@@ -94,7 +95,12 @@ struct Place {
 }
 
 fn environment(cause: impl ToString) -> EngineError {
-    EngineError::new(ErrorClass::Environment, cause)
+    EngineError::new(ErrorClass::Environment, without_secrets(&cause.to_string()))
+}
+
+fn session(partitions: u8) -> DeltaResult<SessionContext> {
+    let overrides = HashMap::from([("datafusion.execution.target_partitions".to_owned(), partitions.to_string())]);
+    Ok(DeltaSessionContext::new_with_session_overrides(&overrides)?.into_inner())
 }
 
 impl DeltaRs {
@@ -106,7 +112,7 @@ impl DeltaRs {
     fn at(place: Place, store: Store) -> Result<Self, EngineError> {
         // On a current-thread runtime, each kernel call would start a thread and a runtime of its own.
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
-        Ok(Self { runtime: runtime.map_err(environment)?, place, store })
+        Ok(Self { runtime: runtime.map_err(environment)?, place, store, form: Form::default() })
     }
 }
 
@@ -126,17 +132,23 @@ impl Place {
         }
     }
 
-    /// The crate takes the store as it would one in memory, and so commits by a conditional put.
     fn below(url: &str) -> Result<Self, Box<dyn std::error::Error>> {
         let prefix = ScratchPrefix::below(url)?;
-        let is_setting = |name: &str| ["AWS_", "AZURE_", "GOOGLE_"].iter().any(|start| name.starts_with(start));
-        let settings = std::env::vars_os().filter_map(|(k, v)| k.into_string().ok().zip(v.into_string().ok()));
-        let (store, path) = parse_url_opts(
-            &Url::parse(prefix.url())?,
-            settings.filter(|(name, value)| is_setting(name) && !value.is_empty()),
-        )?;
-        let place = Self::at(Url::parse("memory:///")?, Arc::new(PrefixStore::new(store, path)), prefix.files())?;
+        let place = Self::on_store(prefix.files())?;
         Ok(Self { _room: Some(Box::new(prefix)), ..place })
+    }
+
+    /// The crate takes the store as it would one in memory, and so commits by a conditional put.
+    fn on_store(files: Arc<dyn Storage>) -> Result<Self, Box<dyn std::error::Error>> {
+        let url = Url::parse(files.root())?;
+        let (store, path): (Box<dyn ObjectStore>, _) = if url.scheme() == "hdfs" {
+            let cluster = url.has_host().then(|| &url[..url::Position::BeforePath]);
+            let builder = cluster.into_iter().fold(HdfsObjectStoreBuilder::new(), HdfsObjectStoreBuilder::with_url);
+            (Box::new(builder.build()?), Key::from_url_path(url.path())?)
+        } else {
+            parse_url_opts(&url, store_settings())?
+        };
+        Ok(Self::at(Url::parse("memory:///")?, Arc::new(PrefixStore::new(store, path)), files)?)
     }
 
     fn in_new_folder(parent: &Path) -> Result<Self, EngineError> {
@@ -154,9 +166,16 @@ impl Place {
     }
 
     fn at(url: Url, objects: Arc<dyn ObjectStore>, files: Arc<dyn Storage>) -> Result<Self, EngineError> {
-        let overrides = HashMap::from([("datafusion.execution.target_partitions".to_owned(), "1".to_owned())]);
-        let session = DeltaSessionContext::new_with_session_overrides(&overrides).map_err(environment)?.into_inner();
+        let session = session(1).map_err(environment)?;
         Ok(Self { url, objects, session, writers: HashMap::new(), files, scratch: None, latest: None, _room: None })
+    }
+
+    /// The plans of the usual session have one partition, so that a case gives the same result on any machine.
+    fn session_for(&self, form: &Form) -> DeltaResult<SessionContext> {
+        match form.get("via") {
+            Some("parallel") => session(4),
+            _ => Ok(self.session.clone()),
+        }
     }
 
     fn builder(&self) -> DeltaResult<DeltaTableBuilder> {
@@ -180,11 +199,16 @@ impl Engine for DeltaRs {
     fn info(&self) -> EngineInfo {
         let mut info = EngineInfo::able_to_do_all("delta-rs", crate::VERSION);
         info.capabilities.retain(|capability| !LACKING.contains(capability));
-        info.capabilities.extend([Capability::Races, Capability::CommonFunctions]);
+        info.capabilities.extend([Capability::Races, Capability::CommonFunctions, Capability::ReplaceTable]);
+        info.forms = forms::declared();
         if matches!(self.store, Store::Remote(_)) {
-            info.capabilities.retain(|capability| !LACKING_ON_A_REMOTE_STORE.contains(capability));
+            info.capabilities.retain(|capability| !Capability::OF_LOCAL_TABLES.contains(capability));
         }
         info
+    }
+
+    fn set_form(&mut self, form: &Form) {
+        self.form = form.clone();
     }
 
     fn begin(&mut self) -> Result<(), EngineError> {
@@ -194,6 +218,11 @@ impl Engine for DeltaRs {
 
     fn attach(&mut self, folder: &Path) -> Result<(), EngineError> {
         self.place = Place::in_folder(folder)?;
+        Ok(())
+    }
+
+    fn attach_url(&mut self, url: &str) -> Result<(), EngineError> {
+        self.place = Place::on_store(open_storage(url).map_err(environment)?).map_err(environment)?;
         Ok(())
     }
 
@@ -209,7 +238,7 @@ impl Engine for DeltaRs {
                 Request::Create(_) | Request::Convert { .. } => self.place.builder()?.build()?,
                 _ => self.place.load(writer.map_or(Source::Latest, Source::Writer)).await?,
             };
-            write::write(&self.place.session, table, request).await
+            write::write(&self.place.session_for(&self.form)?, table, request, &self.form).await
         });
         if written.is_err() {
             // Lets the tasks that it abandoned wind down, so that a panic in one is put down to this step.
@@ -221,7 +250,10 @@ impl Engine for DeltaRs {
     }
 
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
-        let reading = async { read::read(&self.place.session, &self.place.load(source).await?, scan).await };
+        let reading = async {
+            let (session, table) = (self.place.session_for(&self.form)?, self.place.load(source).await?);
+            read::read(&session, &table, scan, &self.form).await
+        };
         self.runtime.block_on(reading).map_err(classify)
     }
 
@@ -239,7 +271,8 @@ impl Engine for DeltaRs {
     }
 
     fn history(&mut self) -> Result<Vec<Commit>, EngineError> {
-        self.runtime.block_on(async { read::history(&self.place.load(Source::Latest).await?).await }).map_err(classify)
+        let commits = async { read::history(&self.place.load(Source::Latest).await?, self.form.number("limit")).await };
+        self.runtime.block_on(commits).map_err(classify)
     }
 
     fn racer(&mut self, turnstile: Turnstile) -> Result<Racer, EngineError> {

@@ -6,27 +6,34 @@ use std::time::Duration;
 use deltacheck_core::Metrics;
 use deltacheck_model::sql::DataFusion;
 use deltacheck_model::{
-    Assignment, Batch, BinaryOp, Clause, Expr, Request, SchemaMode, Side, Then, Vacuum, VersionRef, When,
+    Assignment, Batch, BinaryOp, Clause, Expr, Form, Request, Side, Then, Vacuum, VersionRef, When,
 };
 use deltalake::datafusion::common::Column;
 use deltalake::datafusion::prelude::SessionContext;
-use deltalake::kernel::Transaction;
-use deltalake::kernel::transaction::CommitProperties;
 use deltalake::operations::merge::MergeBuilder;
 use deltalake::operations::optimize::OptimizeType;
 use deltalake::operations::vacuum::VacuumMode;
-use deltalake::operations::write::SchemaMode as Mode;
 use deltalake::protocol::SaveMode;
 use deltalake::{DeltaResult, DeltaTable, FilterOp, FilterValue, checkpoints};
 
-use super::alter::{alter, convert, create};
+use super::alter::{alter, beside_properties, convert, create};
 use super::arrays::to_arrow;
 use super::dialect::sql;
+use super::forms::{batches, commit_properties, target_size, writer_properties};
+use super::insert::Insert;
 use super::time::instant;
 use super::types::foreign;
 
 /// The table as an operation left it, and what the operation reports.
 type Written = DeltaResult<(DeltaTable, Metrics)>;
+
+/// The builders that write files have these methods in common, but no trait.
+macro_rules! in_form {
+    ($builder:expr, $rows:expr, $form:expr) => {{
+        let builder = $builder.with_commit_properties(commit_properties($rows, $form));
+        writer_properties($form).into_iter().fold(builder, |builder, own| builder.with_writer_properties(own))
+    }};
+}
 
 fn count(number: impl TryInto<u64>) -> Option<u64> {
     number.try_into().ok()
@@ -36,7 +43,7 @@ fn of_files(added: impl TryInto<u64>, removed: impl TryInto<u64>) -> Metrics {
     Metrics { files_added: count(added), files_removed: count(removed), ..Metrics::default() }
 }
 
-pub(super) async fn write(session: &SessionContext, table: DeltaTable, request: &Request) -> Written {
+pub(super) async fn write(session: &SessionContext, table: DeltaTable, request: &Request, form: &Form) -> Written {
     let state = Arc::new(session.state());
     // The crate records a transaction, and leaves it to its caller to skip one that is there.
     if let Some(own) = request.rows().and_then(|rows| rows.options.transaction.as_ref())
@@ -44,31 +51,26 @@ pub(super) async fn write(session: &SessionContext, table: DeltaTable, request: 
     {
         return Ok((table, Metrics::default()));
     }
-    let insert = |table: DeltaTable, rows: &Batch, mode: SaveMode| -> DeltaResult<_> {
-        let write = table.write([to_arrow(rows)?]).with_save_mode(mode).with_session_state(state.clone());
-        let write = write.with_commit_properties(commit_properties(rows));
-        let modes =
-            rows.options.schema_mode.map(|mode| if mode == SchemaMode::Merge { Mode::Merge } else { Mode::Overwrite });
-        Ok(modes.into_iter().fold(write, |write, mode| write.with_schema_mode(mode)))
-    };
+    let insert = |rows, mode, replace_where| Insert { rows, mode, replace_where, form };
     let table = match request {
-        Request::Create(definition) => create(table, definition).await?,
+        Request::Create(definition) => create(table, definition, SaveMode::ErrorIfExists).await?,
+        Request::Replace(definition) => create(table, definition, SaveMode::Overwrite).await?,
         Request::Convert { partition_by } => convert(table, partition_by).await?,
-        Request::Alter(change) => alter(session, table, change).await?,
-        Request::Append(rows) => insert(table, rows, SaveMode::Append)?.await?,
-        Request::Overwrite(rows) => insert(table, rows, SaveMode::Overwrite)?.await?,
+        Request::Alter(change) => beside_properties(alter(session, table, change).await?, form).await?,
+        Request::Append(rows) => insert(rows, SaveMode::Append, None).into_table(session, table).await?,
+        Request::Overwrite(rows) => insert(rows, SaveMode::Overwrite, None).into_table(session, table).await?,
         Request::ReplaceWhere { predicate, rows } => {
-            insert(table, rows, SaveMode::Overwrite)?.with_replace_where(sql(predicate)).await?
+            insert(rows, SaveMode::Overwrite, Some(predicate)).into_table(session, table).await?
         }
         Request::Delete { predicate } => {
-            let delete = table.delete().with_session_state(state);
+            let delete = in_form!(table.delete().with_session_state(state), None, form);
             let (table, own) =
                 predicate.iter().fold(delete, |delete, predicate| delete.with_predicate(sql(predicate))).await?;
             let rows_deleted = own.num_deleted_rows.and_then(count);
             return Ok((table, Metrics { rows_deleted, ..of_files(own.num_added_files, own.num_removed_files) }));
         }
         Request::Update { assignments, predicate } => {
-            let update = table.update().with_session_state(state);
+            let update = in_form!(table.update().with_session_state(state), None, form);
             let update =
                 assignments.iter().fold(update, |update, each| update.with_update(column(each), sql(&each.value)));
             let (table, own) =
@@ -76,14 +78,15 @@ pub(super) async fn write(session: &SessionContext, table: DeltaTable, request: 
             let rows_updated = count(own.num_updated_rows);
             return Ok((table, Metrics { rows_updated, ..of_files(own.num_added_files, own.num_removed_files) }));
         }
-        Request::Merge { source, on, clauses } => return merge(session, table, source, on, clauses).await,
+        Request::Merge { source, on, clauses } => return merge(session, table, source, on, clauses, form).await,
         Request::Optimize { predicate, z_order } => {
             let mut terms = Vec::new();
             predicate.iter().try_for_each(|predicate| partition_terms(predicate, &mut terms))?;
             let filters: Vec<_> = terms.iter().map(Term::as_filter).collect();
             let kind = if z_order.is_empty() { OptimizeType::Compact } else { OptimizeType::ZOrder(z_order.clone()) };
-            let (table, own) =
-                table.optimize().with_type(kind).with_filters(&filters).with_session_state(state).await?;
+            let optimize = table.optimize().with_type(kind).with_filters(&filters).with_session_state(state);
+            let optimize = target_size(form).into_iter().fold(optimize, |it, size| it.with_target_size(size));
+            let (table, own) = in_form!(optimize, None, form).await?;
             return Ok((table, of_files(own.num_files_added, own.num_files_removed)));
         }
         Request::Restore(to) => {
@@ -94,9 +97,16 @@ pub(super) async fn write(session: &SessionContext, table: DeltaTable, request: 
             return Ok((table, of_files(own.num_restored_file, own.num_removed_file)));
         }
         Request::Vacuum(options) => vacuum(table, options).await?,
-        Request::Checkpoint => checkpoints::create_checkpoint(&table, None).await.map(|()| table)?,
+        Request::Checkpoint => {
+            let table = match form.get("also") {
+                Some("repair") => table.filesystem_check().await?.0,
+                Some("manifest") => table.generate().await?,
+                _ => table,
+            };
+            checkpoints::create_checkpoint(&table, None).await.map(|()| table)?
+        }
         Request::CleanLog => checkpoints::cleanup_metadata(&table, None).await.map(|_| table)?,
-        Request::Replace(_) | Request::Reorganize(_) => return Err(foreign(request.name())),
+        Request::Reorganize(_) => return Err(foreign(request.name())),
     };
     Ok((table, Metrics::default()))
 }
@@ -105,23 +115,26 @@ fn number(version: &VersionRef) -> DeltaResult<u64> {
     if let VersionRef::Number(number) = version { Ok(*number) } else { Err(foreign(version)) }
 }
 
-fn commit_properties(rows: &Batch) -> CommitProperties {
-    let transactions = rows.options.transaction.iter().map(|own| Transaction::new(&own.app_id, own.version));
-    CommitProperties::default().with_application_transactions(transactions.collect())
-}
-
-async fn merge(session: &SessionContext, table: DeltaTable, source: &Batch, on: &Expr, clauses: &[Clause]) -> Written {
+async fn merge(
+    session: &SessionContext,
+    table: DeltaTable,
+    source: &Batch,
+    on: &Expr,
+    clauses: &[Clause],
+    form: &Form,
+) -> Written {
     let evolves = source.options.schema_mode.is_some();
     let own = table.snapshot()?.schema().fields().map(|field| field.name().clone()).collect();
     let from_source = |column: String| Assignment { value: Expr::column(Some(Side::Source), &column), column };
     let all: Vec<Assignment> = if evolves { source.schema.names() } else { own }.into_iter().map(from_source).collect();
     let merge = table
-        .merge(session.read_batch(to_arrow(source)?)?, sql(on))
+        .merge(session.read_batches(batches(to_arrow(source)?, form))?, sql(on))
         .with_target_alias("t")
         .with_source_alias("s")
         .with_merge_schema(evolves)
-        .with_commit_properties(commit_properties(source))
+        .with_streaming(form.get("source") == Some("streamed"))
         .with_session_state(Arc::new(session.state()));
+    let merge = in_form!(merge, Some(source), form);
     let (table, own) = clauses.iter().try_fold(merge, |merge, clause| add_clause(merge, clause, &all))?.await?;
     let metrics = Metrics {
         rows_inserted: count(own.num_target_rows_inserted),

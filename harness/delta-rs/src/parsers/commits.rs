@@ -5,11 +5,11 @@ use delta_kernel::actions::get_all_actions_schema;
 use delta_kernel::engine::arrow_data::ArrowEngineData;
 use delta_kernel::{FileMeta, JsonHandler};
 use deltacheck_log::MemoryStorage;
+use deltacheck_parsers::{Parsed, refusal};
 use deltalake::arrow::json::WriterBuilder;
 use deltalake::arrow::json::writer::LineDelimited;
 use deltalake::logstore::get_actions;
 
-use super::parsed::{Parsed, refusal};
 use super::sandbox::{json_handler, root};
 
 /// The parser behind conflict checks and the change feed.

@@ -4,26 +4,23 @@ use delta_kernel::engine::arrow_conversion::TryFromKernel;
 use delta_kernel::last_checkpoint_hint::LastCheckpointHint;
 use delta_kernel::path::{LogPathFileType, ParsedLogPath};
 use delta_kernel::schema::StructType;
+use deltacheck_parsers::{Parsed, refusal};
 use deltalake::Path;
 use deltalake::arrow::datatypes::Schema;
 use deltalake::logstore::{extract_version_from_filename, to_uri};
 
-use super::parsed::{Parsed, refusal};
 use super::sandbox::root;
 
-/// Reads a `schemaString`, makes an Arrow schema of it, and writes it again.
 pub fn schema(text: &str) -> Parsed<String> {
     let schema: StructType = serde_json::from_str(text).map_err(refusal)?;
     Schema::try_from_kernel(&schema).map_err(refusal)?;
     serde_json::to_string(&schema).map_err(refusal)
 }
 
-/// The version that a `_last_checkpoint` points at.
 pub fn checkpoint_version(pointer: &[u8]) -> Parsed<u64> {
     serde_json::from_slice::<LastCheckpointHint>(pointer).map(|hint| hint.version).map_err(refusal)
 }
 
-/// The version of a file in `_delta_log`, if the kernel takes it for a commit.
 pub fn commit_version(name: &str) -> Parsed<Option<u64>> {
     // As the engine makes a URL of what a store has listed.
     let mut url = root();
@@ -32,12 +29,10 @@ pub fn commit_version(name: &str) -> Parsed<Option<u64>> {
     Ok(file.filter(|file| file.file_type == LogPathFileType::Commit).map(|file| file.version))
 }
 
-/// The version that delta-rs's own pattern finds in a file's name.
 pub fn version_in_name(name: &str) -> Option<u64> {
     extract_version_from_filename(name)
 }
 
-/// The URI that delta-rs gives for a data file's decoded path.
 pub fn file_uri(path: &str) -> String {
     to_uri(&root(), &Path::parse(path).unwrap_or_else(|_| Path::from(path)))
 }

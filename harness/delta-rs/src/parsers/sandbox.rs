@@ -18,6 +18,7 @@ use delta_kernel_engine::DefaultEngineBuilder;
 use delta_kernel_engine::executor::TaskExecutor;
 use delta_kernel_engine::json::DefaultJsonHandler;
 use deltacheck_log::MemoryStorage;
+use deltacheck_parsers::{Parsed, ROOT, refusal};
 use deltalake::kernel::transaction::TransactionError;
 use deltalake::logstore::object_store::memory::InMemory;
 use deltalake::logstore::object_store::path::Path;
@@ -27,11 +28,8 @@ use futures::future::BoxFuture;
 use url::Url;
 use uuid::Uuid;
 
-use super::parsed::{Parsed, refusal};
-
-/// That of [`MemoryStorage`], so that an absolute path in a log means the same file to both readers.
 pub(super) fn root() -> Url {
-    Url::parse("memory:///table/").expect("it is a URL")
+    Url::parse(ROOT).expect("it is a URL")
 }
 
 fn copy(files: &MemoryStorage) -> Parsed<Arc<InMemory>> {

@@ -1,85 +1,48 @@
 //! Whole logs, loaded as `DeltaTable` loads them.
 
+use std::cell::Cell;
+use std::future::ready;
 use std::sync::Arc;
 
 use delta_kernel::StorageHandler;
 use delta_kernel::actions::deletion_vector::DeletionVectorDescriptor;
 use deltacheck_log::MemoryStorage;
-use deltacheck_log::actions::{DeletionVector, Metadata, Protocol, StringMap};
-use deltalake::DeltaTable;
+use deltacheck_log::actions::{DeletionVector, StringMap};
+use deltacheck_parsers::{Contents, LiveFile, LoadedTable, Parsed, Rows, refusal};
 use deltalake::kernel::LogicalFileView;
-use futures::StreamExt;
+use deltalake::{DeltaResult, DeltaTable};
+use futures::TryStreamExt;
+use tokio::runtime::{Builder, Runtime};
 
-use super::parsed::{Parsed, refusal};
 use super::sandbox::{log_store, root, storage_handler};
-
-/// A bitmap of a few bytes can hold billions of rows, so only this many are listed.
-const LISTED_ROWS: usize = 1000;
-
-/// The rows that a deletion vector deletes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rows {
-    /// How many rows are deleted.
-    pub count: u64,
-    /// The lowest of their indexes.
-    pub first: Vec<u64>,
-}
-
-impl Rows {
-    /// Keeps the first few indexes of `ascending`.
-    pub fn new(count: u64, ascending: impl Iterator<Item = u64>) -> Self {
-        Self { count, first: ascending.take(LISTED_ROWS).collect() }
-    }
-}
-
-/// What delta-rs makes of one version of a table.
-pub struct Contents {
-    /// Its number.
-    pub version: u64,
-    /// The protocol in force.
-    pub protocol: Protocol,
-    /// The metadata in force.
-    pub metadata: Metadata,
-    /// The data files that are live.
-    pub files: Vec<LiveFile>,
-}
-
-/// A data file that is part of the table.
-pub struct LiveFile {
-    /// Decoded.
-    pub path: String,
-    /// In bytes.
-    pub size: i64,
-    /// By column, as text.
-    pub partition_values: StringMap,
-    /// Its deletion vector.
-    pub vector: Option<DeletionVector>,
-}
 
 /// A table that delta-rs has loaded from files in memory.
 pub struct Table(DeltaTable);
 
-/// The runtime's end waits for its threads, so that nothing of one input runs on into the next.
-fn run<T>(task: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().build().expect("it needs nothing of the system").block_on(task)
+/// Starting a thread costs much of an input's time, so the runtime is kept. After a task that has failed, a thread may
+/// still be at work. The runtime then ends and waits for it, so that nothing of one input runs on into the next.
+fn run<T>(task: impl Future<Output = DeltaResult<T>>) -> Parsed<T> {
+    thread_local!(static KEPT: Cell<Option<Runtime>> = const { Cell::new(None) });
+    let new = || Builder::new_current_thread().build().expect("it needs nothing of the system");
+    let runtime = KEPT.take().unwrap_or_else(new);
+    let output = runtime.block_on(task).map_err(refusal)?;
+    KEPT.set(Some(runtime));
+    Ok(output)
 }
 
-impl Table {
-    /// Loads a version, or else the latest.
-    pub fn load(files: &MemoryStorage, version: Option<u64>) -> Parsed<Self> {
-        let mut table = DeltaTable::new(log_store(files)?);
-        run(table.update_incremental(version)).map_err(refusal)?;
-        Ok(Self(table))
-    }
+pub fn load(files: &MemoryStorage, version: Option<u64>) -> Parsed<Table> {
+    let mut table = DeltaTable::new(log_store(files)?);
+    run(table.update_incremental(version))?;
+    Ok(Table(table))
+}
 
-    /// Goes on to the latest version from the one that is loaded.
-    pub fn update(mut self) -> Parsed<Self> {
-        run(self.0.update_state()).map_err(refusal)?;
+impl LoadedTable for Table {
+    fn update(mut self) -> Parsed<Self> {
+        run(self.0.update_state())?;
         Ok(self)
     }
 
-    /// What the loaded version holds.
-    pub fn contents(&self) -> Parsed<Contents> {
+    fn contents(&self) -> Parsed<Contents> {
         let state = self.0.snapshot().map_err(refusal)?;
         Ok(Contents {
             version: state.version(),
@@ -89,19 +52,16 @@ impl Table {
         })
     }
 
-    /// How far an application has got.
-    pub fn transaction(&self, application: &str) -> Parsed<Option<i64>> {
+    fn transaction(&self, application: &str) -> Parsed<Option<i64>> {
         let state = self.0.snapshot().map_err(refusal)?;
-        run(state.transaction_version(&self.0.log_store(), application)).map_err(refusal)
+        run(state.transaction_version(&self.0.log_store(), application))
     }
 
-    /// Reads a deletion vector of this table.
-    pub fn deleted_rows(&self, vector: &DeletionVector) -> Parsed<Rows> {
+    fn deleted_rows(&self, vector: &DeletionVector) -> Parsed<Rows> {
         read_vector(self.0.log_store().engine(None).storage_handler(), vector)
     }
 
-    /// Asks for everything else that a loaded table tells, and drops the answers. Only a crash can show here.
-    pub fn browse(&self) {
+    fn browse(&self) {
         let (Ok(state), log_store) = (self.0.snapshot(), self.0.log_store()) else { return };
         for file in state.log_data().iter() {
             drop((file.stats(), file.partition_values(), file.modification_datetime()));
@@ -109,7 +69,9 @@ impl Table {
         }
         drop(self.0.get_file_uris().map(Iterator::count));
         drop((state.snapshot().arrow_schema(), state.add_actions_table(true)));
-        run(async { (self.0.history(Some(2)).count().await, state.all_tombstones(&log_store).count().await) });
+        // A stream starts its thread as soon as it is made, which must be inside the runtime.
+        drop(run(async { self.0.history(Some(2)).try_for_each(|_| ready(Ok(()))).await }));
+        drop(run(async { state.all_tombstones(&log_store).try_for_each(|_| ready(Ok(()))).await }));
     }
 }
 
@@ -126,7 +88,6 @@ fn live_file(file: &LogicalFileView) -> LiveFile {
     LiveFile { path: file.path().into_owned(), size: file.size(), partition_values, vector }
 }
 
-/// Reads a deletion vector, which is inline or among `files`.
 pub fn deleted_rows(files: &MemoryStorage, vector: &DeletionVector) -> Parsed<Rows> {
     read_vector(storage_handler(files)?, vector)
 }

@@ -8,10 +8,10 @@ use delta_kernel::expressions::Scalar;
 use delta_kernel::schema::{DataType as KernelType, StructField, StructType};
 use deltacheck_log::{ColumnType, MemoryStorage};
 use deltacheck_model::{DataType, Decimal, Value};
+use deltacheck_parsers::{Bounds, Parsed, refusal};
 use deltalake::arrow::array::{ArrayRef, RecordBatch, StringArray};
 use deltalake::kernel::scalars::ScalarExt;
 
-use super::parsed::{Parsed, refusal};
 use super::sandbox::json_handler;
 
 fn kernel_type(data_type: &DataType) -> Parsed<KernelType> {
@@ -39,24 +39,12 @@ fn value(scalar: &Scalar) -> Value {
     }
 }
 
-/// Reads a partition value. It also gives the text that delta-rs would write for that value.
 pub fn partition_value(text: &str, data_type: &DataType) -> Parsed<(Value, String)> {
     let KernelType::Primitive(primitive) = kernel_type(data_type)? else { return Err("the type has parts".to_owned()) };
     let scalar = primitive.parse_scalar(text).map_err(refusal)?;
     Ok((value(&scalar), scalar.serialize()))
 }
 
-/// What a file's statistics say. Each is NULL if it is absent or was not understood.
-pub struct Bounds {
-    /// `numRecords`.
-    pub rows: Value,
-    /// From `minValues`.
-    pub least: Value,
-    /// From `maxValues`.
-    pub greatest: Value,
-}
-
-/// Reads the statistics of a file that has one column, `c`.
 pub fn bounds(statistics: &str, data_type: &DataType) -> Parsed<Bounds> {
     let column = |kind| StructType::try_new([StructField::nullable("c", kind)]).map_err(refusal);
     let schema = StructType::try_new([

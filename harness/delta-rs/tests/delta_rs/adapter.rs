@@ -155,6 +155,58 @@ fn a_read_of_what_a_known_bug_has_spoilt_is_no_second_finding() {
 }
 
 #[test]
+fn known_wrong_rows_are_known_in_the_feed_and_from_an_old_snapshot() {
+    let shipped = Known::parse(include_str!("../../../../specs/known/delta-rs.toml")).unwrap();
+    let rows = "INSERT INTO t VALUES (CAST('NaN' AS DOUBLE)), (1.0D)";
+    for (rest, rule) in [
+        (format!("TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true'); {rows};"), "cdf.matches-rows"),
+        (format!("; {rows}; OPEN w; INSERT INTO t VALUES (7.0D); w:"), "no-serial-order"),
+    ] {
+        let case: Case = format!("CREATE TABLE t (a DOUBLE) {rest} DELETE FROM t WHERE a < 2.0D").parse().unwrap();
+        let run = Runner::new(&mut DeltaRs::new(Store::Memory).unwrap(), &shipped).execute(&case, false).unwrap();
+        let unexplained = |known: &Known| {
+            let findings = run.findings(&case, known).into_iter().filter(|it| known.suspects(&it.failure).is_empty());
+            findings.map(|it| it.failure.signature.rule).collect::<Vec<_>>()
+        };
+        assert!(unexplained(&Known::default()).contains(&rule.to_owned()), "{rule}");
+        assert_eq!(unexplained(&shipped), [""; 0]);
+    }
+}
+
+#[test]
+fn every_declared_form_is_carried_out() {
+    let mut engine = DeltaRs::new(Store::Memory).unwrap();
+    let statements = [
+        ("append", "INSERT INTO t VALUES (4, 'a'), (5, 'b'), (6, 'a')"),
+        ("overwrite", "INSERT OVERWRITE t VALUES (4, 'a'), (5, 'b')"),
+        ("merge", "MERGE INTO t USING (VALUES (1, 'c')) AS s (k, p) ON t.k = s.k WHEN MATCHED THEN UPDATE SET *"),
+        ("delete", "DELETE FROM t WHERE k = 1"),
+        ("optimize", "OPTIMIZE t"),
+        ("checkpoint", "CHECKPOINT t"),
+        ("set-properties", "ALTER TABLE t SET TBLPROPERTIES ('team' = 'a')"),
+        ("select", "SELECT k FROM t"),
+        ("history", "DESCRIBE HISTORY t"),
+    ];
+    let table = "CREATE TABLE t (k INT, p STRING) PARTITIONED BY (p);
+        INSERT INTO t VALUES (1, 'a'), (2, 'a'), (3, 'a'); INSERT INTO t VALUES (0, 'a')";
+    for form in engine.info().forms {
+        let suited: Vec<_> = statements.iter().filter(|(kind, _)| form.steps.iter().any(|own| own == kind)).collect();
+        assert!(!suited.is_empty(), "{form:?}");
+        for (value, (_, statement)) in form.values.iter().zip(suited.iter().cycle()) {
+            let sql = format!("{table}; {statement} WITH FORM ({} = '{value}')", form.option);
+            assert_eq!(failures(&mut engine, &sql), [""; 0], "{sql}");
+        }
+    }
+}
+
+#[test]
+fn a_conflict_is_told_through_sql_too() {
+    let sql = "CREATE TABLE t (a INT); OPEN w; ALTER TABLE t ADD COLUMNS (b INT);
+        w: INSERT OVERWRITE t VALUES (1) WITH FORM (via = 'sql')";
+    assert_eq!(failures(&mut DeltaRs::new(Store::Memory).unwrap(), sql), [""; 0]);
+}
+
+#[test]
 fn a_step_that_a_rival_makes_invalid_shows_as_it_would_outside_a_race() {
     let sql = "CREATE TABLE t (a INT);
         BEGIN RACE; a: ALTER TABLE t ADD COLUMNS (b INT); b: ALTER TABLE t ADD COLUMNS (b INT);

@@ -3,64 +3,87 @@
 use deltacheck_model::{Alter, Assignment, Batch, Clause, DataType, Definition, Expr, Field, Request, Then, Vacuum};
 
 use super::filter::{self, Library};
-use super::literal::{arrow_fields, arrow_table, delta_field, dict, point, text, texts, truth};
+use super::forms;
+use super::literal::{arrow_fields, delta_field, dict, point, text, texts, truth};
 use crate::calls::{Point, Range, Read, Write};
 use crate::delta_rs::{Term, clause_method, identifier, needs_leave, partition_terms, query, rule_metadata, sql};
 use crate::error::Result;
 use crate::text::{given, joined, lacks};
 
-const ENGINE: &str = "the deltalake package";
+pub(super) const ENGINE: &str = "the deltalake package";
 pub(super) const FRESH: &str = "DeltaTable(path)";
 
 pub(super) fn write(write: &Write) -> Result<String> {
-    let table = write.writer.as_deref().unwrap_or(FRESH);
+    let (form, address) = (&write.form, forms::address(&write.form));
+    let table = &write.writer.clone().unwrap_or_else(|| format!("DeltaTable({address})"));
+    // What its form and its transaction add to the arguments of a call.
+    let more = forms::arguments(write);
+    let and = |arguments: String| given([Some(arguments).filter(|own| !own.is_empty()), more.clone()]);
     let insert = |rows: &Batch, mode: &str, filter: Option<&Expr>| {
         let schema_mode = rows.options.schema_mode.map(|mode| format!("schema_mode=\"{mode:?}\"").to_lowercase());
-        let options = given([Some(format!("mode=\"{mode}\"")), predicate(filter), schema_mode, transaction(rows)]);
-        format!("write_deltalake({}, {}, {options})", write.writer.as_deref().unwrap_or("path"), arrow_table(rows))
+        let mode = Some(format!("mode=\"{}\"", form.get("mode").unwrap_or(mode)));
+        let options = and(given([mode, predicate(filter), schema_mode, forms::layout(write, rows)]));
+        format!(
+            "write_deltalake({}, {}, {options})",
+            write.writer.as_deref().unwrap_or(address),
+            forms::rows(write, rows)
+        )
     };
     Ok(match &write.request {
-        Request::Create(definition) => create(definition, None)?,
-        Request::Replace(definition) => create(definition, Some("mode=\"overwrite\"".to_owned()))?,
+        Request::Create(definition) => {
+            format!("DeltaTable.create({address}, {})", and(create(definition, form.get("mode"))?))
+        }
+        Request::Replace(definition) => {
+            format!("DeltaTable.create({address}, {})", and(create(definition, Some("overwrite"))?))
+        }
         Request::Reorganize(_) => return lacks(ENGINE, write.request.name()),
         Request::Append(rows) => insert(rows, "append", None),
         Request::Overwrite(rows) => insert(rows, "overwrite", None),
         Request::ReplaceWhere { predicate, rows } => insert(rows, "overwrite", Some(predicate)),
-        Request::Delete { predicate } => format!("{table}.delete({})", joined(predicate, |it| text(&sql(it)))),
+        Request::Delete { predicate } => format!("{table}.delete({})", and(joined(predicate, |it| text(&sql(it))))),
         Request::Update { assignments, predicate: filter } => {
-            format!("{table}.update({})", given([Some(updates(assignments)), predicate(filter.as_ref())]))
+            let changes = forms::new_values(write, assignments).unwrap_or_else(|| updates(assignments));
+            format!("{table}.update({})", and(given([Some(changes), predicate(filter.as_ref())])))
         }
         Request::Merge { source, on, clauses } => {
             let evolves = source.options.schema_mode.map(|_| "merge_schema=True".to_owned());
             let aliases = Some("source_alias=\"s\", target_alias=\"t\"".to_owned());
-            let arguments = given([Some(text(&sql(on))), aliases, evolves, transaction(source)]);
+            let arguments = and(given([Some(text(&sql(on))), aliases, evolves]));
             let clauses: String = clauses.iter().map(clause).collect();
             format!(
                 "source = {}\nmerge = {table}.merge(source, {arguments})\nmerge{clauses}.execute()",
-                arrow_table(source)
+                forms::rows(write, source)
             )
         }
         Request::Optimize { predicate, z_order } => {
             let terms = predicate.as_ref().map(partition_terms).transpose()?;
             let filters = terms.map(|terms| format!("partition_filters=[{}]", joined(&terms, term)));
             match z_order.is_empty() {
-                true => format!("{table}.optimize.compact({})", given([filters])),
-                false => format!("{table}.optimize.z_order({})", given([Some(texts(z_order)), filters])),
+                true => format!("{table}.optimize.compact({})", and(given([filters]))),
+                false => format!("{table}.optimize.z_order({})", and(given([Some(texts(z_order)), filters]))),
             }
         }
         Request::Vacuum(options) => {
             // A file that was removed within this millisecond would outlive a retention of zero.
             let pause = if options.retain_hours == Some(0) { "time.sleep(0.01)\n" } else { "" };
-            format!("{pause}{table}.vacuum({})", vacuum(options, &write.points))
+            format!("{pause}{table}.vacuum({})", and(vacuum(options, &write.points)))
         }
         Request::Checkpoint => format!("{table}.create_checkpoint()"),
         Request::CleanLog => format!("{table}.cleanup_metadata()"),
-        Request::Restore(_) => format!("{table}.restore({})", joined(&write.points, point)),
-        Request::Alter(change) => format!("{table}.alter.{}", alter(change)?),
-        Request::Convert { partition_by } if partition_by.is_empty() => "convert_to_deltalake(path)".to_owned(),
+        Request::Restore(_) => format!("{table}.restore({})", and(joined(&write.points, point))),
+        Request::Alter(change) => {
+            let (method, arguments) = alter(change)?;
+            let first = write.on.schema.fields.first().filter(|_| form.get("also") == Some("comment"));
+            let comment = first.map(|first| {
+                format!("\n{table}.alter.set_column_metadata({}, {{\"comment\": \"The first.\"}})", text(&first.name))
+            });
+            format!("{table}.alter.{method}({}){}", and(arguments), comment.unwrap_or_default())
+        }
         Request::Convert { partition_by } => {
-            let columns = joined(partition_by, |own| field(own, None));
-            format!("convert_to_deltalake(path, partition_by=Schema([{columns}]), partition_strategy=\"hive\")")
+            let columns = (!partition_by.is_empty()).then(|| joined(partition_by, |own| field(own, None)));
+            let columns = columns.map(|own| format!("partition_by=Schema([{own}]), partition_strategy=\"hive\""));
+            let mode = form.get("mode").map(|mode| format!("mode=\"{mode}\""));
+            format!("convert_to_deltalake({})", and(given([Some(address.to_owned()), columns, mode])))
         }
     })
 }
@@ -71,6 +94,9 @@ pub(super) fn select(read: &Read, by_pyarrow: bool) -> Result<String> {
         Some(Point::Version(version)) => (String::new(), format!("DeltaTable(path, version={version})")),
         Some(time) => (format!("table = {FRESH}\ntable.load_as_version({})\n", point(time)), "table".to_owned()),
     };
+    if let Some(call) = forms::select(read, &table, by_pyarrow)? {
+        return Ok(format!("{load}{call}"));
+    }
     if !by_pyarrow {
         return Ok(format!(
             "{load}pa.table(QueryBuilder().register(\"t\", {table}).execute({}))",
@@ -87,7 +113,8 @@ pub(super) fn changes(range: &Range) -> String {
     let end = |end: &str, at: &Point| {
         format!("{end}_{}={}{}", at.choose("version", "timestamp"), point(at), at.choose("", ".isoformat()"))
     };
-    let ends = given([Some(end("starting", &range.from)), range.to.as_ref().map(|to| end("ending", to))]);
+    let columns = range.columns.as_ref().map(|names| format!("columns={}", texts(names)));
+    let ends = given([Some(end("starting", &range.from)), range.to.as_ref().map(|to| end("ending", to)), columns]);
     format!("pa.table({FRESH}.load_cdf({ends}))")
 }
 
@@ -100,7 +127,8 @@ fn field(field: &Field, of: Option<&Definition>) -> String {
     format!("Field.from_json(json.dumps({}))", super::literal::json(&json))
 }
 
-fn create(definition: &Definition, mode: Option<String>) -> Result<String> {
+/// The arguments that follow the path.
+fn create(definition: &Definition, mode: Option<&str>) -> Result<String> {
     let Definition { schema, partition_by, properties, cluster_by, rules, .. } = definition;
     if !cluster_by.is_empty() {
         return lacks(ENGINE, "clustering");
@@ -109,25 +137,25 @@ fn create(definition: &Definition, mode: Option<String>) -> Result<String> {
         true => format!("pa.schema({})", arrow_fields(&schema.fields)),
         false => format!("Schema([{}])", joined(&schema.fields, |own| field(own, Some(definition)))),
     };
-    let arguments = given([
+    Ok(given([
         Some(schema),
-        mode,
+        mode.map(|mode| format!("mode=\"{mode}\"")),
         (!partition_by.is_empty()).then(|| format!("partition_by={}", texts(partition_by))),
         (!properties.is_empty()).then(|| format!("configuration={}", dict(properties))),
         needs_leave(properties.keys()).then(|| "raise_if_key_not_exists=False".to_owned()),
-    ]);
-    Ok(format!("DeltaTable.create(path, {arguments})"))
+    ]))
 }
 
-fn alter(change: &Alter) -> Result<String> {
+/// The method and its arguments.
+fn alter(change: &Alter) -> Result<(&'static str, String)> {
     Ok(match change {
-        Alter::AddColumns(fields) => format!("add_columns([{}])", joined(fields, |own| field(own, None))),
-        Alter::AddConstraint { name, check } => format!("add_constraint({})", dict([(name, sql(check))])),
-        Alter::DropConstraint(name) => format!("drop_constraint({})", text(name)),
-        Alter::DropNotNull(column) => format!("drop_column_not_null({})", text(column)),
+        Alter::AddColumns(fields) => ("add_columns", format!("[{}]", joined(fields, |own| field(own, None)))),
+        Alter::AddConstraint { name, check } => ("add_constraint", dict([(name, sql(check))])),
+        Alter::DropConstraint(name) => ("drop_constraint", text(name)),
+        Alter::DropNotNull(column) => ("drop_column_not_null", text(column)),
         Alter::SetProperties(pairs) => {
             let leave = needs_leave(pairs.keys()).then(|| "raise_if_not_exists=False".to_owned());
-            format!("set_table_properties({})", given([Some(dict(pairs)), leave]))
+            ("set_table_properties", given([Some(dict(pairs)), leave]))
         }
         other => return lacks(ENGINE, other.name()),
     })
@@ -135,15 +163,6 @@ fn alter(change: &Alter) -> Result<String> {
 
 fn predicate(filter: Option<&Expr>) -> Option<String> {
     filter.map(|filter| format!("predicate={}", text(&sql(filter))))
-}
-
-fn transaction(rows: &Batch) -> Option<String> {
-    let own = rows.options.transaction.as_ref()?;
-    Some(format!(
-        "commit_properties=CommitProperties(app_transactions=[Transaction({}, {})])",
-        text(&own.app_id),
-        own.version
-    ))
 }
 
 fn updates(assignments: &[Assignment]) -> String {

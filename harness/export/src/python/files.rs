@@ -17,6 +17,16 @@ pub(super) fn latest_actions() -> String {
     format!("actions = [json.loads(line) for line in {COMMITS}[-1].read_bytes().splitlines()]")
 }
 
+/// Asserts that no file is removed more often than it is added. One with another deletion vector is another file.
+pub(super) fn removes_only_what_it_has() -> String {
+    format!(
+        "log = [json.loads(line) for commit in {COMMITS} for line in commit.read_bytes().splitlines()]\n\
+         files = [(kind, action[kind]) for action in log for kind in action if kind in (\"add\", \"remove\")]\n\
+         counts = Counter((kind, file[\"path\"], (file.get(\"deletionVector\") or {{}}).get(\"cardinality\")) for kind, file in files)\n\
+         assert all(count <= counts[(\"add\", *key[1:])] for key, count in counts.items()), counts"
+    )
+}
+
 /// `rule` is a rule of the protocol, or a part of the definition of `table`.
 pub(super) fn assertion(rule: &str, table: &Table) -> Result<String> {
     let code = of_the_log(rule, table).or_else(|| of_each_new_file(rule, table));
@@ -35,6 +45,12 @@ fn of_the_log(rule: &str, table: &Table) -> Option<String> {
                 all("metaData", "[\"id\"]")
             )
         }
+        "file.path-is-uri" => format!(
+            "{log}\nfor name in {} + {}:\n    {}",
+            all("add", "[\"path\"]"),
+            all("remove", "[\"path\"]"),
+            r#"assert not re.search(r'[ "<>\\^`{|}]|%(?![0-9A-Fa-f]{2})', name), name"#,
+        ),
         "schema" | "nullability" | "column-order" | "widening.supported-changes" | "widening.enabled" => {
             let is_flat = schema.fields.iter().all(|field| field.data_type.is_primitive());
             let bare = if is_flat {
@@ -83,6 +99,17 @@ fn of_the_log(rule: &str, table: &Table) -> Option<String> {
             all("add", "[\"path\"]"),
             all("remove", "[\"path\"]"),
         ),
+        "protocol.covers-properties" if definition.has_change_feed() => format!(
+            "{log}\nprotocol = {}[-1]\n\
+             assert 4 <= protocol[\"minWriterVersion\"] < 7 or \"changeDataFeed\" in protocol[\"writerFeatures\"], protocol",
+            all("protocol", "")
+        ),
+        "checkpoint.live-files" if definition.is_on("delta.enableDeletionVectors") => removes_only_what_it_has(),
+        "log.file-not-empty" => {
+            "empty = [file.name for file in Path(path).glob(\"_delta_log/0*\") if file.stat().st_size == 0]\n\
+             assert not empty, empty"
+                .to_owned()
+        }
         "cdf.folder" => format!(
             "{log}\npaths = {}\nassert all(each.startswith(\"_change_data/\") for each in paths), paths",
             all("cdc", "[\"path\"]")
@@ -118,9 +145,6 @@ fn of_each_new_file(rule: &str, table: &Table) -> Option<String> {
     };
     let mut body = match rule {
         "file.size" => "assert add[\"size\"] == file.stat().st_size, add".to_owned(),
-        "file.path-is-uri" => {
-            r#"assert not re.search(r'[ "<>\\^`{|}]|%(?![0-9A-Fa-f]{2})', add["path"]), add"#.to_owned()
-        }
         "data.readable" => "rows.validate(full=True)".to_owned(),
         "stats.num-records" => "assert stats[\"numRecords\"] == len(rows), stats".to_owned(),
         "stats.timestamps-cut" => {
@@ -143,9 +167,27 @@ fn of_each_new_file(rule: &str, table: &Table) -> Option<String> {
              low, high = (type(value)(stats[side].get(name, value)) for side in (\"minValues\", \"maxValues\"))\n    \
              assert low <= value <= high, f\"{value} is outside {stats}\"",
         )?,
+        "stats.bounds-tight" if table.definition.is_on("delta.enableDeletionVectors") => {
+            "assert not add.get(\"deletionVector\") or json.loads(add[\"stats\"]).get(\"tightBounds\") is False, add"
+                .to_owned()
+        }
         "stats.bounds-tight" => for_each(
             stored_columns(table, |own| own.is_decimal() || *own == DataType::String),
             "assert stats.get(\"tightBounds\") is False or stats[\"maxValues\"][name] in rows[name].to_pylist(), stats",
+        )
+        .or_else(|| {
+            for_each(
+                stored_columns(table, |own| *own == DataType::TimestampNtz),
+                "times = [each.isoformat(timespec=\"milliseconds\") for each in rows[name].drop_null().to_pylist()]\n\
+                 assert stats.get(\"tightBounds\") is False or stats[\"maxValues\"][name][:23] in times, stats",
+            )
+        })?,
+        "mapping.field-ids-by-name" => {
+            "assert all(b\"PARQUET:field_id\" in (each.metadata or {}) for each in rows.schema), rows.schema".to_owned()
+        }
+        "data.timestamp-adjustment" => for_each(
+            stored_columns(table, |own| *own == DataType::Timestamp),
+            "assert rows.schema.field(name).type.tz is not None, f\"{name} is not adjusted to UTC\"",
         )?,
         "data.column-types" | "data.usual-encodings" => {
             // Text and bytes may come back as views, and a timestamp in nanoseconds.

@@ -3,9 +3,11 @@
 mod deltalake;
 mod files;
 mod filter;
+mod forms;
 mod literal;
 mod readers;
 mod spark;
+mod trino;
 
 use deltacheck_model::{Call as StoreCall, DataType, Field, Row, StoreFault, Value};
 
@@ -17,6 +19,7 @@ use crate::plan::Plan;
 use crate::race::Interruption;
 use crate::target::Package;
 use crate::text::{FOLDER, indented, joined, lacks, used, with_value};
+pub(crate) use forms::spells;
 use literal::{Maps, records, text, texts, tuple, value};
 
 const FLAKY_S3: &str = include_str!("../../helpers/flaky_s3.py");
@@ -40,22 +43,27 @@ const STANDARD: [(&str, &str); 16] = [
     ("urlsplit(", "from urllib.parse import parse_qsl, urlsplit"),
 ];
 
-const INSTALLED: [(&str, &str); 6] = [
+const INSTALLED: [(&str, &str); 7] = [
     ("chdb.", "import chdb"),
     ("duckdb.", "import duckdb"),
     ("pl.", "import polars as pl"),
     ("pa.", "import pyarrow as pa"),
     ("pc.", "import pyarrow.compute as pc"),
     ("pq.", "import pyarrow.parquet as pq"),
+    ("trino.", "import trino"),
 ];
 
-const OF_DELTALAKE: [(&str, &str); 9] = [
+const OF_DELTALAKE: [(&str, &str); 13] = [
+    ("BloomFilterProperties(", "from deltalake import BloomFilterProperties"),
+    ("ColumnProperties(", "from deltalake import ColumnProperties"),
     ("CommitProperties(", "from deltalake import CommitProperties"),
     ("DeltaTable", "from deltalake import DeltaTable"),
     ("Field", "from deltalake import Field"),
+    ("PostCommitHookProperties(", "from deltalake import PostCommitHookProperties"),
     ("QueryBuilder(", "from deltalake import QueryBuilder"),
     ("Schema(", "from deltalake import Schema"),
     ("Transaction(", "from deltalake import Transaction"),
+    ("WriterProperties(", "from deltalake import WriterProperties"),
     ("convert_to_deltalake(", "from deltalake import convert_to_deltalake"),
     ("write_deltalake(", "from deltalake import write_deltalake"),
     ("CommitFailedError", "from deltalake.exceptions import CommitFailedError"),
@@ -69,11 +77,12 @@ const OF_SPARK: [(&str, &str); 5] = [
     ("StructField.", "from pyspark.sql.types import StructField"),
 ];
 
-/// The three kinds of API among the packages.
+/// The kinds of API among the packages.
 #[derive(PartialEq)]
 enum Family {
     Deltalake,
     Spark,
+    Trino,
     Reader,
 }
 
@@ -82,6 +91,7 @@ impl Package {
         match self {
             Self::Deltalake | Self::DeltalakePyarrow => Family::Deltalake,
             Self::Spark | Self::Sail => Family::Spark,
+            Self::Trino => Family::Trino,
             Self::Polars | Self::Daft | Self::DuckDb | Self::ChDb => Family::Reader,
         }
     }
@@ -90,6 +100,7 @@ impl Package {
         match self.family() {
             Family::Deltalake => deltalake::write(write),
             Family::Spark => spark::write(self, write),
+            Family::Trino => trino::write(write),
             Family::Reader => readers::write(self, write),
         }
     }
@@ -99,6 +110,7 @@ impl Package {
         match self.family() {
             Family::Deltalake => deltalake::select(read, self == Self::DeltalakePyarrow),
             Family::Spark => spark::select(read),
+            Family::Trino => trino::select(read),
             Family::Reader => readers::select(self, read),
         }
     }
@@ -107,6 +119,7 @@ impl Package {
         match self.family() {
             Family::Deltalake => Ok(deltalake::changes(range)),
             Family::Spark => Ok(spark::changes(range)),
+            Family::Trino => trino::feed(range),
             Family::Reader => readers::changes(self, range),
         }
     }
@@ -118,6 +131,7 @@ impl Package {
             (Call::Changes(range), _) => self.changes(range),
             (Call::History, Family::Deltalake) => Ok(format!("list({}.history())", deltalake::FRESH)),
             (Call::History, Family::Spark) => Ok(spark::history()),
+            (Call::History, Family::Trino) => Ok(trino::history()),
             (Call::History, Family::Reader) => lacks("this reader", "the history"),
         }
     }
@@ -172,8 +186,9 @@ pub(crate) fn ending(package: Package, plan: &Plan) -> Result<String> {
 
 fn reports(package: Package, write: &Write, count: Count) -> Result<String> {
     let (name, row) = match package.family() {
-        Family::Deltalake => (crate::delta_rs::metric(&write.request, count)?, ""),
-        Family::Spark => (spark::metric(&write.request, count)?, "[0]"),
+        Family::Deltalake => (text(crate::delta_rs::metric(&write.request, count)?), ""),
+        Family::Spark => (text(spark::metric(&write.request, count)?), "[0]"),
+        Family::Trino => ("0".to_owned(), "[0]"),
         Family::Reader => return lacks("this reader", "the counts of a write"),
     };
     let of_actions =
@@ -184,7 +199,7 @@ fn reports(package: Package, write: &Write, count: Count) -> Result<String> {
         Count::FilesRemoved => of_actions("remove"),
     };
     let call = with_value(&package.write(write)?, |call| format!("metrics = {call}{row}"));
-    Ok(format!("{call}\n{before}assert metrics[\"{name}\"] == {number}, metrics"))
+    Ok(format!("{call}\n{before}assert metrics[{name}] == {number}, metrics"))
 }
 
 fn assertion(package: Package, check: &Check) -> Result<String> {
@@ -192,7 +207,8 @@ fn assertion(package: Package, check: &Check) -> Result<String> {
         Check::Rows(read, rows) => {
             let expected = joined(&rows.choices, |own| records(own, &rows.schema));
             let is_list = rows.choices.len() != 1;
-            compare(&package.select(read)?, &if is_list { format!("[{expected}]") } else { expected }, &[rows], is_list)
+            let read = if package == Package::Trino { trino::select_exactly(read, rows) } else { package.select(read) };
+            compare(&read?, &if is_list { format!("[{expected}]") } else { expected }, &[rows], is_list)
         }
         Check::Readable(calls) => {
             let read = |call| Ok(with_value(&package.call(call)?, |call| format!("{call}  # This must not raise.")));
@@ -227,6 +243,7 @@ fn assertion(package: Package, check: &Check) -> Result<String> {
             format!("history = {}\nassert len(history) >= {count}, history", package.call(&Call::History)?)
         }
         Check::Files(rule, table) => files::assertion(rule, table)?,
+        Check::Follows(option, form, commits) => forms::assertion(option, form, *commits)?,
     })
 }
 
@@ -287,7 +304,10 @@ pub(crate) fn program(
         (Some(_), _) => return lacks("this engine", "stepping in at a put"),
         // ClickHouse takes only paths below its working directory.
         (None, Package::ChDb) => "os.chdir(tempfile.mkdtemp())\npath = os.path.abspath(\"table\")".to_owned(),
-        (None, _) => "path = tempfile.mkdtemp()".to_owned(),
+        (None, _) => match &plan.folder {
+            Some(folder) => format!("path = os.path.join(tempfile.mkdtemp(), {})", text(folder)),
+            None => "path = tempfile.mkdtemp()".to_owned(),
+        },
     };
     let (start, own_imports): (_, &[_]) = match package.family() {
         Family::Deltalake => (None, &OF_DELTALAKE),
@@ -295,17 +315,21 @@ pub(crate) fn program(
         Family::Reader if package == Package::DuckDb && body.contains("TIMESTAMPTZ") => {
             (Some("duckdb.sql(\"SET TimeZone = 'UTC'\")".to_owned()), &[])
         }
-        Family::Reader => (None, &[]),
+        Family::Reader | Family::Trino => (None, &[]),
     };
     // Its telemetry starts with the import.
     let daft = (package == Package::Daft).then(|| "os.environ[\"DO_NOT_TRACK\"] = \"true\"\nimport daft".to_owned());
+    let trino = (package == Package::Trino).then(|| trino::start(table.is_some()));
     let table = table.map(|files| lay_out(files, plan.is_dated));
-    let code =
-        [daft, start, Some(place), table, Some(body.to_owned())].into_iter().flatten().collect::<Vec<_>>().join("\n");
+    let code = [daft, start, Some(place), table, trino, Some(body.to_owned())]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("\n");
     let imports =
         [merged(used(&STANDARD, &code)), merged([used(&INSTALLED, &code), used(own_imports, &code)].concat())];
     let imports = imports.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join("\n\n");
-    Ok(format!("# {title}\n{imports}\n\n{code}\n"))
+    Ok(format!("# {title}\n{imports}\n\n{}{code}\n", forms::helpers(&code)))
 }
 
 /// Imports from one module, which come in a row, share a line.

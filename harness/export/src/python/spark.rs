@@ -13,6 +13,8 @@ use crate::text::{given, joined, lacks};
 
 /// Spark takes no NULL without a type where it wants a truth value.
 const TYPED_NULL: &str = "CAST(NULL AS BOOLEAN)";
+/// Takes the table out of Sail's catalog, and leaves its files.
+const FORGET: &str = "spark.sql(\"DROP TABLE IF EXISTS t\").collect()";
 const DEFAULTS: &str = "delta.feature.allowColumnDefaults";
 
 const START_SPARK: &str = r#"settings = {"spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false", "spark.sql.session.timeZone": "UTC"}
@@ -61,6 +63,8 @@ pub(super) fn write(package: Package, write: &Write) -> Result<String> {
         |key: &str, value: &str| format!("spark.conf.set(\"spark.databricks.delta.{key}\", {})\n", text(value));
     Ok(match &write.request {
         _ if write.writer.is_some() => return lacks("PySpark", "a write from an old snapshot"),
+        // The catalog would refuse the name before Sail looks at the table.
+        Request::Create(definition) if is_sail && !write.is_first => format!("{FORGET}\n{}", create(definition, true)),
         Request::Create(definition) => create(definition, is_sail),
         Request::Replace(definition) if !is_sail => create(definition, false)
             .replacen("CREATE TABLE", "CREATE OR REPLACE TABLE", 1)
@@ -98,7 +102,7 @@ pub(super) fn write(package: Package, write: &Write) -> Result<String> {
         }
         // It takes no path, and the writes since the CREATE have not reached the catalog.
         Request::Alter(_) if is_sail => format!(
-            "spark.sql(\"DROP TABLE IF EXISTS t\").collect()\nspark.sql({}).collect()\nspark.sql({}).collect()",
+            "{FORGET}\nspark.sql({}).collect()\nspark.sql({}).collect()",
             around_path("CREATE TABLE t USING delta LOCATION '", "'"),
             text(&write.request.to_operation().to_string()),
         ),

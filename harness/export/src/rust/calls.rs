@@ -1,10 +1,11 @@
 //! Each step as a chain of the crate's builders.
 
 use deltacheck_model::{
-    Alter, Assignment, Batch, Clause, Definition, Expr, Field, Request, Schema, Side, Then, Vacuum,
+    Alter, Assignment, Batch, Clause, Definition, Expr, Field, Form, Request, Schema, Side, Then, Vacuum,
 };
 
 use super::data::{batch, delta_field};
+use super::forms::{batches, by_other_writer, options, session, side_call};
 use crate::calls::{Point, Range, Read, Write};
 use crate::delta_rs::{Term, clause_method, needs_leave, partition_terms, rule_metadata, sql};
 use crate::error::Result;
@@ -13,7 +14,6 @@ use crate::text::{joined, lacks, with_value};
 const ENGINE: &str = "the deltalake crate";
 pub(super) const BUILDER: &str = "DeltaTableBuilder::from_url(url.clone())?";
 pub(super) const FRESH: &str = "open_table(url.clone()).await?";
-const SESSION: &str = "let session = create_session().into_inner();";
 
 /// Yields the `Result` of the write. With `builder`, that is what opens the table.
 pub(super) fn write(write: &Write, builder: Option<&str>) -> Result<String> {
@@ -24,10 +24,14 @@ pub(super) fn write(write: &Write, builder: Option<&str>) -> Result<String> {
     };
     let unloaded = format!("{}.build()?", builder.unwrap_or(BUILDER));
     let rows = |rows: &Batch| with_value(&batch(&rows.rows, &rows.schema), |code| format!("let rows = {code};\n"));
+    if let Some((own, call)) = write.request.rows().zip(by_other_writer(write, &table)) {
+        return Ok(rows(own) + &call);
+    }
+    let (form, side_call) = (&write.form, side_call(write).unwrap_or_default());
     let insert = |own: &Batch, mode: &str, filter: Option<&Expr>| {
         let schema_mode = own.options.schema_mode.map(|mode| format!(".with_schema_mode(SchemaMode::{mode:?})"));
         let options = [with("with_replace_where", filter), schema_mode.unwrap_or_default(), transaction(own)];
-        format!("{}{table}.write([rows]){mode}{}", rows(own), options.concat())
+        format!("{}{table}.write({}){mode}{}", rows(own), batches(own.rows.len(), form), options.concat())
     };
     let overwrite = ".with_save_mode(SaveMode::Overwrite)";
     let call = match &write.request {
@@ -38,12 +42,12 @@ pub(super) fn write(write: &Write, builder: Option<&str>) -> Result<String> {
             "ConvertToDeltaBuilder::new().with_log_store({unloaded}.log_store()){}",
             listed("with_partition_schema", &joined(partition_by, delta_field))
         ),
-        Request::Checkpoint => format!("checkpoints::create_checkpoint(&{table}, None)"),
+        Request::Checkpoint => format!("checkpoints::create_checkpoint(&{table}{side_call}, None)"),
         Request::CleanLog => format!("checkpoints::cleanup_metadata(&{table}, None)"),
         Request::Append(own) => insert(own, "", None),
         Request::Overwrite(own) => insert(own, overwrite, None),
         Request::ReplaceWhere { predicate, rows } => insert(rows, overwrite, Some(predicate)),
-        Request::Alter(change) => format!("{table}{}", alter(change)?),
+        Request::Alter(change) => format!("{table}{}{side_call}", alter(change)?),
         Request::Delete { predicate } => format!("{table}.delete(){}", with("with_predicate", predicate.as_ref())),
         Request::Update { assignments, predicate } => {
             format!(
@@ -56,9 +60,11 @@ pub(super) fn write(write: &Write, builder: Option<&str>) -> Result<String> {
             let evolves = source.options.schema_mode.is_some();
             let starred = if evolves { &source.schema } else { &write.on.schema };
             format!(
-                "{}let source = create_session().into_inner().read_batch(rows)?;\n\
+                "{}let source = {}.read_batches({})?;\n\
                  let merge = {table}.merge(source, {:?}).with_source_alias(\"s\").with_target_alias(\"t\"){}{};\nmerge{}",
                 rows(source),
+                session(form),
+                batches(source.rows.len(), form),
                 sql(on),
                 transaction(source),
                 if evolves { ".with_merge_schema(true)" } else { "" },
@@ -78,7 +84,7 @@ pub(super) fn write(write: &Write, builder: Option<&str>) -> Result<String> {
             format!("{table}.restore(){to}")
         }
     };
-    Ok(call + ".await")
+    Ok(call + &options(write) + ".await")
 }
 
 /// Where the table is in what a write gives, if it is there at all.
@@ -97,7 +103,11 @@ pub(super) fn select(read: &Read, query: &str) -> String {
         (Some(point), _) => format!("{BUILDER}{}.load().await?", at(point, "with_version", "with_timestamp")),
         (None, writer) => writer.clone().unwrap_or_else(|| FRESH.to_owned()),
     };
-    on_provider(&format!("{table}.table_provider().await?"), query)
+    if read.form.get("via") == Some("scan") {
+        let columns = listed("with_columns", &joined(read.scan.columns.iter().flatten(), |name| format!("{name:?}")));
+        return format!("let (_, stream) = {table}.scan_table(){columns}.await?;\ncollect(stream).await?");
+    }
+    on_provider(&format!("{table}.table_provider().await?"), query, &read.form)
 }
 
 /// The same, on the change feed as `t`.
@@ -106,12 +116,15 @@ pub(super) fn changes(range: &Range, query: &str) -> String {
     let to = range.to.as_ref().map(|to| at(to, "with_ending_version", "with_ending_timestamp")).unwrap_or_default();
     format!(
         "let feed = {FRESH}.scan_cdf(){from}{to};\n{}",
-        on_provider("Arc::new(DeltaCdfTableProvider::try_new(feed)?)", query)
+        on_provider("Arc::new(DeltaCdfTableProvider::try_new(feed)?)", query, &Form::default())
     )
 }
 
-fn on_provider(provider: &str, query: &str) -> String {
-    format!("{SESSION}\nsession.register_table(\"t\", {provider})?;\nsession.sql({query:?}).await?.collect().await?")
+fn on_provider(provider: &str, query: &str, form: &Form) -> String {
+    let session = session(form);
+    format!(
+        "let session = {session};\nsession.register_table(\"t\", {provider})?;\nsession.sql({query:?}).await?.collect().await?"
+    )
 }
 
 fn at(point: &Point, of_version: &str, of_time: &str) -> String {

@@ -2,22 +2,24 @@
 
 mod calls;
 mod data;
+mod forms;
 
 use deltacheck_model::{Call as StoreCall, DataType, Field, Request, Row, Schema, StoreFault, Table, Value};
 
 use crate::bug::TableFile;
-use crate::calls::{Call, Move, Write};
-use crate::delta_rs::{identifier, metric, query};
+use crate::calls::{Call, Move, Read, Write};
+use crate::delta_rs::{answer, identifier, metric, query};
 use crate::ending::{Check, Count, Ending, Rows, column_with_nan, stored_columns};
 use crate::error::{ExportError, Result};
 use crate::plan::Plan;
 use crate::text::{FOLDER, indented, joined, used, with_value};
 use calls::{BUILDER, FRESH, commit_file};
+pub(crate) use forms::spells;
 
 const INTERRUPTING_STORE: &str = include_str!("../../helpers/interrupting_store.rs");
 const ANY_ERROR: &str = "Box<dyn std::error::Error>";
 
-const IMPORTS: [(&str, &str); 38] = [
+const IMPORTS: [(&str, &str); 47] = [
     ("fs::", "std::fs"),
     ("Arc::", "std::sync::Arc"),
     ("sleep(", "std::thread::sleep"),
@@ -33,10 +35,13 @@ const IMPORTS: [(&str, &str); 38] = [
     ("Field::", "deltalake::arrow::datatypes::Field"),
     ("Schema::", "deltalake::arrow::datatypes::Schema"),
     ("TimeUnit::", "deltalake::arrow::datatypes::TimeUnit"),
+    ("ArrayWriter::", "deltalake::arrow::json::ArrayWriter"),
     ("ReaderBuilder::", "deltalake::arrow::json::ReaderBuilder"),
     ("Column::", "deltalake::datafusion::common::Column"),
     ("batches_to_sort_string(", "deltalake::datafusion::common::test_util::batches_to_sort_string"),
+    ("collect(stream)", "deltalake::datafusion::physical_plan::common::collect"),
     ("DeltaCdfTableProvider::", "deltalake::delta_datafusion::DeltaCdfTableProvider"),
+    ("DeltaSessionContext::", "deltalake::delta_datafusion::DeltaSessionContext"),
     ("create_session(", "deltalake::delta_datafusion::create_session"),
     ("CommitProperties::", "deltalake::kernel::transaction::CommitProperties"),
     ("TransactionError::", "deltalake::kernel::transaction::TransactionError"),
@@ -45,6 +50,11 @@ const IMPORTS: [(&str, &str); 38] = [
     ("VacuumMode::", "deltalake::operations::vacuum::VacuumMode"),
     ("SchemaMode::", "deltalake::operations::write::SchemaMode"),
     ("ParquetRecordBatchReaderBuilder::", "deltalake::parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder"),
+    ("Compression::", "deltalake::parquet::basic::Compression"),
+    ("WriterProperties::", "deltalake::parquet::file::properties::WriterProperties"),
+    ("JsonWriter::", "deltalake::writer::JsonWriter"),
+    ("RecordBatchWriter::", "deltalake::writer::RecordBatchWriter"),
+    ("writer.flush_and_commit(", "deltalake::writer::DeltaWriter"),
     ("SaveMode::", "deltalake::protocol::SaveMode"),
     ("ArrayType::", "deltalake::ArrayType"),
     ("DataType::", "deltalake::DataType"),
@@ -56,6 +66,7 @@ const IMPORTS: [(&str, &str); 38] = [
     ("StructType::", "deltalake::StructType"),
     ("checkpoints::", "deltalake::checkpoints"),
     ("open_table(", "deltalake::open_table"),
+    ("TableFeatures::", "deltalake::kernel::TableFeatures"),
     ("Transaction::", "deltalake::kernel::Transaction"),
 ];
 
@@ -82,7 +93,7 @@ fn attempt(name: &str, code: &str) -> String {
 fn call(call: &Call, builder: Option<&str>) -> Result<String> {
     Ok(match call {
         Call::Write(write) => calls::write(write, builder)? + "?",
-        Call::Select(read) => calls::select(read, &query(&read.scan)),
+        Call::Select(read) => calls::select(read, &answering(read)),
         Call::Changes(range) => calls::changes(range, "SELECT * FROM t"),
         Call::History => {
             format!("let table = {FRESH};\nfutures::TryStreamExt::try_collect::<Vec<_>>(table.history(None)).await?")
@@ -169,6 +180,11 @@ fn interrupting_store(plan: &Plan) -> Result<Option<String>> {
     )))
 }
 
+fn answering(read: &Read) -> String {
+    let rows = query(&read.scan);
+    answer(read).map_or(rows.clone(), |answer| format!("SELECT * FROM (SELECT {answer} FROM ({rows}))"))
+}
+
 fn latest_commit() -> String {
     format!("fs::read_to_string({})?", commit_file(&format!("{FRESH}.version().unwrap()")))
 }
@@ -219,7 +235,7 @@ fn assertion(check: &Check) -> Result<String> {
     Ok(match check {
         Check::Rows(read, rows) => {
             let (rows, nulls) = with_nulls_told(rows);
-            let query = query(&read.scan).replacen(" FROM t", &format!("{nulls} FROM t"), 1);
+            let query = answering(read).replacen(" FROM ", &format!("{nulls} FROM "), 1);
             compare(&calls::select(read, &query), &rows)
         }
         Check::Readable(all) => all
@@ -243,6 +259,7 @@ fn assertion(check: &Check) -> Result<String> {
         }),
         Check::Files(rule, table) => of_files(rule, table)
             .ok_or_else(|| ExportError(format!("a Rust test has no assertion for the rule {rule} on this table")))?,
+        Check::Follows(option, ..) => return Err(ExportError(format!("a Rust test has no assertion for {option}"))),
     })
 }
 

@@ -1,12 +1,12 @@
-//! Commits: delta-rs has two parsers of them, which must agree with each other and with ours.
+//! Commits. Each of an engine's parsers must agree with ours.
 
 use deltacheck_log::actions::{Action, DeletionVector, StringMap};
 use deltacheck_log::build::json_lines;
 use deltacheck_log::formats::parse_commit;
+use deltacheck_parsers::Parsers;
 
-use super::parsers::{commit_by_kernel, commit_by_serde};
 use super::state::{describe_metadata, describe_protocol, filled};
-use super::{FILE, both, decoded};
+use super::{FILE, decoded};
 use crate::trial::{Trial, failure};
 
 /// The actions that make up a table's state.
@@ -15,14 +15,14 @@ const KINDS: [&str; 7] = ["add", "remove", "cdc", "metaData", "protocol", "txn",
 /// Each action's kind, with those of its fields that every parser keeps.
 type Outline = Vec<(&'static str, String)>;
 
-pub(crate) fn commit_json(trial: &mut Trial, commit: &[u8]) {
-    compare(trial, commit, false);
+pub(crate) fn commit_json<P: Parsers>(trial: &mut Trial, commit: &[u8]) {
+    compare::<P>(trial, commit, false);
 }
 
 /// With `is_valid`, neither parser may refuse the commit.
-pub(super) fn compare(trial: &mut Trial, commit: &[u8], is_valid: bool) {
+pub(super) fn compare<P: Parsers>(trial: &mut Trial, commit: &[u8], is_valid: bool) {
     let ours = trial.ours("parse_commit", || parse_commit(commit, FILE).ok()).flatten();
-    let by_serde = trial.theirs("get_actions", || commit_by_serde(commit));
+    let by_serde = trial.theirs("get_actions", || P::commit_by_serde(commit)).flatten();
     let Some(ours) = ours else { return };
     let expected = outline(&ours);
     let again = trial.ours("parse_commit", || parse_commit(json_lines(&ours).as_bytes(), FILE).ok());
@@ -33,7 +33,8 @@ pub(super) fn compare(trial: &mut Trial, commit: &[u8], is_valid: bool) {
     // `mutated_log`.
     let is_named = |kind: &&str| expected.iter().any(|(own, _)| own == kind);
     let kinds: Vec<&str> = KINDS.into_iter().filter(is_named).collect();
-    let by_kernel = trial.theirs("read_json_files", || (!kinds.is_empty()).then(|| commit_by_kernel(commit, &kinds)));
+    let by_kernel =
+        trial.theirs("read_json_files", || (!kinds.is_empty()).then(|| P::commit_by_kernel(commit, &kinds)));
     for (parser, answer) in [("get_actions", by_serde), ("read_json_files", by_kernel.flatten())] {
         match answer.map(|answer| answer.map(|lines| parse_commit(&lines, FILE).map(|actions| outline(&actions)))) {
             Some(Ok(Ok(found))) if found != expected => {
@@ -42,7 +43,7 @@ pub(super) fn compare(trial: &mut Trial, commit: &[u8], is_valid: bool) {
                 let (ours, theirs) = (expected.get(index), found.get(index));
                 let kind = ours.or(theirs).map_or("", |(kind, _)| kind);
                 let title = format!("`{parser}` misreads the action `{kind}`");
-                trial.fail(failure("commit", kind, parser, title).detail(both(ours, theirs)));
+                trial.fail(failure("commit", kind, parser, title).detail(trial.both(ours, theirs)));
             }
             Some(Err(message)) if is_valid => {
                 let title = format!("`{parser}` refuses a valid commit");

@@ -1,11 +1,11 @@
 //! Stands in for delta-rs in this crate's unit tests, with a planted bug: it reads each `7777` as `7778`, and passes
 //! over a commit that has a `5555`. So each comparison is shown to fail on a wrong answer.
 
-use deltacheck_delta_rs::parsers::{self as real, Bounds};
-pub use deltacheck_delta_rs::parsers::{Parsed, Rows, file_uri, version_in_name};
+use deltacheck_delta_rs::parsers::{DeltaRsParsers as Real, Table};
 use deltacheck_log::MemoryStorage;
 use deltacheck_log::actions::DeletionVector;
 use deltacheck_model::{DataType, Value};
+use deltacheck_parsers::{Bounds, Parsed, Parsers, Rows};
 use deltacheck_reference::Mutant;
 
 fn misread(bytes: impl AsRef<[u8]>) -> Vec<u8> {
@@ -24,50 +24,53 @@ pub fn mutant() -> Mutant {
     Mutant::named("delete-takes-null").unwrap()
 }
 
-pub fn commit_by_serde(commit: &[u8]) -> Parsed<Vec<u8>> {
-    real::commit_by_serde(&misread(commit))
-}
+struct Faulty;
 
-pub fn commit_by_kernel(commit: &[u8], kinds: &[&str]) -> Parsed<Vec<u8>> {
-    real::commit_by_kernel(&misread(commit), kinds)
-}
+impl Parsers for Faulty {
+    const NAME: &'static str = "faulty";
+    type Table = Table;
 
-pub fn schema(text: &str) -> Parsed<String> {
-    real::schema(&misread_text(text))
-}
+    fn commit_by_serde(commit: &[u8]) -> Option<Parsed<Vec<u8>>> {
+        Real::commit_by_serde(&misread(commit))
+    }
 
-pub fn checkpoint_version(pointer: &[u8]) -> Parsed<u64> {
-    real::checkpoint_version(&misread(pointer))
-}
+    fn commit_by_kernel(commit: &[u8], kinds: &[&str]) -> Parsed<Vec<u8>> {
+        Real::commit_by_kernel(&misread(commit), kinds)
+    }
 
-pub fn commit_version(name: &str) -> Parsed<Option<u64>> {
-    real::commit_version(&misread_text(name))
-}
+    fn schema(text: &str) -> Parsed<String> {
+        Real::schema(&misread_text(text))
+    }
 
-pub fn partition_value(text: &str, data_type: &DataType) -> Parsed<(Value, String)> {
-    real::partition_value(&misread_text(text), data_type)
-}
+    fn checkpoint_version(pointer: &[u8]) -> Parsed<u64> {
+        Real::checkpoint_version(&misread(pointer))
+    }
 
-pub fn bounds(statistics: &str, data_type: &DataType) -> Parsed<Bounds> {
-    real::bounds(&misread_text(statistics), data_type)
-}
+    fn commit_version(name: &str) -> Parsed<Option<u64>> {
+        Real::commit_version(&misread_text(name))
+    }
 
-pub fn deleted_rows(files: &MemoryStorage, vector: &DeletionVector) -> Parsed<Rows> {
-    let rows = real::deleted_rows(files, vector)?;
-    Ok(Rows::new(rows.count, rows.first.into_iter().map(|row| row + u64::from(row == 7777))))
-}
+    fn partition_value(text: &str, data_type: &DataType) -> Parsed<(Value, String)> {
+        Real::partition_value(&misread_text(text), data_type)
+    }
 
-pub struct Table;
+    fn bounds(statistics: &str, data_type: &DataType) -> Parsed<Bounds> {
+        Real::bounds(&misread_text(statistics), data_type)
+    }
 
-impl Table {
-    pub fn load(files: &MemoryStorage, version: Option<u64>) -> Parsed<real::Table> {
+    fn deleted_rows(files: &MemoryStorage, vector: &DeletionVector) -> Parsed<Rows> {
+        let rows = Real::deleted_rows(files, vector)?;
+        Ok(Rows::new(rows.count, rows.first.into_iter().map(|row| row + u64::from(row == 7777))))
+    }
+
+    fn load(files: &MemoryStorage, version: Option<u64>) -> Parsed<Table> {
         let seen = MemoryStorage::default();
         for (path, bytes) in files.paths().into_iter().filter_map(|path| files.get(&path).map(|bytes| (path, bytes))) {
             if memchr::memmem::find(&bytes, b"5555").is_none() {
                 seen.put(&path, misread(bytes), 0);
             }
         }
-        real::Table::load(&seen, version)
+        Real::load(&seen, version)
     }
 }
 
@@ -79,13 +82,17 @@ mod tests {
     use super::*;
     use crate::archive;
     use crate::oracles::vectors;
-    use crate::targets::{self, Target};
+    use crate::targets::{self, Oracle, Target};
 
     /// The input of `number` fails in the given ways, and that of 1234 in none.
     #[track_caller]
     fn catches<T: AsRef<[u8]>>(target: Target, number: u64, input: impl Fn(u64) -> T, expected: &[&str]) {
         let failures = |number| -> Vec<String> {
-            let signatures = target.judge(input(number).as_ref()).1.into_iter().map(|failure| failure.signature);
+            let signatures = Oracle::of::<Faulty>(target)
+                .judge(input(number).as_ref())
+                .1
+                .into_iter()
+                .map(|failure| failure.signature);
             signatures.map(|it| format!("{} {} {}", it.check, it.rule, it.operation)).collect()
         };
         assert_eq!(failures(1234), [""; 0]);

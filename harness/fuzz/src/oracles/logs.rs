@@ -1,12 +1,13 @@
-//! Whole logs, each loaded by delta-rs and by our reader.
+//! Whole logs, each loaded by the engine and by our reader.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use deltacheck_log::build::TableBuilder;
 use deltacheck_log::{Error, MemoryStorage, Table, check};
+use deltacheck_parsers::{LoadedTable, Parsed, Parsers};
 
 use super::commits;
-use super::parsers::{self, Parsed};
 use super::state::State;
 use crate::archive::{self, Edited};
 use crate::trial::{Trial, failure};
@@ -14,19 +15,25 @@ use crate::trial::{Trial, failure};
 /// The rules that a log breaks only because an input leaves out its data files, or the commits of a lone checkpoint.
 const LEFT_OUT: [&str; 3] = ["file.live-exists", "checkpoint.after-commit", "cleanup.keeps-checkpoint-commit"];
 
-struct Log(Arc<MemoryStorage>);
+pub(crate) const LONE_CHECKPOINT: &str = "_delta_log/00000000000000000000.checkpoint.parquet";
+
+#[derive(Default)]
+struct Log {
+    files: Arc<MemoryStorage>,
+    is_valid: OnceCell<bool>,
+}
 
 impl Log {
     fn of(archive: &[u8]) -> Self {
-        Self(Arc::new(archive::unpack(archive)))
+        Self { files: Arc::new(archive::unpack(archive)), ..Self::default() }
     }
 
     fn ours(&self, trial: &mut Trial) -> Option<Result<State, Error>> {
-        trial.ours("Table::latest", || State::ours(&Table::open(self.0.clone())?.latest()?))
+        trial.ours("Table::latest", || State::ours(&Table::open(self.files.clone())?.latest()?))
     }
 
-    fn theirs(&self, trial: &mut Trial, expected: &State) -> Option<Parsed<State>> {
-        let table = match trial.theirs("load", || parsers::Table::load(&self.0, None))? {
+    fn theirs<P: Parsers>(&self, trial: &mut Trial, expected: &State) -> Option<Parsed<State>> {
+        let table = match trial.theirs("load", || P::load(&self.files, None))? {
             Ok(table) => table,
             Err(message) => return Some(Err(message)),
         };
@@ -36,41 +43,41 @@ impl Log {
 
     /// Whether it breaks no must of the protocol. This is slow, so it is asked last.
     fn is_valid(&self, trial: &mut Trial) -> bool {
-        let report = trial.ours("check", || check(self.0.clone()).ok()).flatten();
-        report.is_some_and(|it| it.stopped.is_none() && it.violations().all(|breach| LEFT_OUT.contains(&breach.rule)))
+        *self.is_valid.get_or_init(|| {
+            let report = trial.ours("check", || check(self.files.clone()).ok()).flatten();
+            report
+                .is_some_and(|it| it.stopped.is_none() && it.violations().all(|breach| LEFT_OUT.contains(&breach.rule)))
+        })
     }
 
     fn require_equal(&self, trial: &mut Trial, operation: &str, ours: &State, theirs: &State) {
-        if let Some((aspect, detail)) = ours.difference(theirs).filter(|_| self.is_valid(trial)) {
-            let title = format!("delta-rs misreads the {aspect} of a valid log");
+        if let Some((aspect, detail)) = ours.difference(theirs, trial).filter(|_| self.is_valid(trial)) {
+            let title = format!("{} misreads the {aspect} of a valid log", trial.engine);
             trial.fail(failure("snapshot", aspect, operation, title).detail(detail));
         }
     }
 }
 
 /// The input is the checkpoint of version 0, and all that the log holds.
-pub(crate) fn checkpoint_parquet(trial: &mut Trial, checkpoint: &[u8]) {
-    let log = Log(Arc::default());
-    log.0.put("_delta_log/00000000000000000000.checkpoint.parquet", checkpoint.to_vec(), 0);
+pub(crate) fn checkpoint_parquet<P: Parsers>(trial: &mut Trial, checkpoint: &[u8]) {
+    let log = Log::default();
+    log.files.put(LONE_CHECKPOINT, checkpoint.to_vec(), 0);
     let ours = log.ours(trial).and_then(Result::ok);
-    let theirs = log.theirs(trial, ours.as_ref().unwrap_or(&State::default()));
+    let theirs = log.theirs::<P>(trial, ours.as_ref().unwrap_or(&State::default()));
     if let (Some(ours), Some(Ok(theirs))) = (ours, theirs) {
         log.require_equal(trial, "checkpoint", &ours, &theirs);
     }
 }
 
-/// delta-rs must read what we read: at once, by an update from an earlier version, and commit by commit.
-pub(crate) fn valid_log(trial: &mut Trial, archive: &[u8]) {
+/// The engine must read what we read: at once, by an update from an earlier version, and commit by commit.
+pub(crate) fn valid_log<P: Parsers>(trial: &mut Trial, archive: &[u8]) {
     let log = Log::of(archive);
     let Some(Ok(ours)) = log.ours(trial) else { return };
-    if !log.is_valid(trial) {
-        return;
-    }
-    let latest = Table::open(log.0.clone()).map_or(0, |table| table.latest_version());
-    let loaded = log.theirs(trial, &ours);
+    let latest = Table::open(log.files.clone()).map_or(0, |table| table.latest_version());
+    let loaded = log.theirs::<P>(trial, &ours);
     let updated = trial.theirs("update", || {
-        // An earlier version may be gone, or may need a feature that delta-rs lacks.
-        let earlier = parsers::Table::load(&log.0, Some(latest / 2)).ok()?;
+        // An earlier version may be gone, or may need a feature that the engine lacks.
+        let earlier = P::load(&log.files, Some(latest / 2)).ok()?;
         Some(earlier.update().and_then(|table| State::theirs(&table, &ours)))
     });
     let updated = updated.flatten().filter(|_| loaded.as_ref().is_some_and(|loaded| loaded.as_ref() == Ok(&ours)));
@@ -78,22 +85,28 @@ pub(crate) fn valid_log(trial: &mut Trial, archive: &[u8]) {
         match theirs {
             Some(Ok(theirs)) => log.require_equal(trial, operation, &ours, &theirs),
             Some(Err(message)) => {
-                trial.fail(failure("snapshot", "refused", operation, "delta-rs refuses a valid log").error(&message));
+                trial.fail(
+                    failure("snapshot", "refused", operation, format!("{} refuses a valid log", trial.engine))
+                        .error(&message),
+                );
             }
             None => {}
         }
     }
-    let commits = (0..=latest).rev().map_while(|version| log.0.get(&TableBuilder::commit_path(version)));
-    commits.for_each(|commit| commits::compare(trial, &commit, true));
+    let commits = (0..=latest).rev().map_while(|version| log.files.get(&TableBuilder::commit_path(version)));
+    commits.for_each(|commit| commits::compare::<P>(trial, &commit, true));
+    if trial.blames_the_engine() && !log.is_valid(trial) {
+        trial.excuse_the_engine();
+    }
 }
 
-/// After one edit to a valid log, delta-rs must refuse it or read it right. Where the protocol no longer says what is
+/// After one edit to a valid log, the engine must refuse it or read it right. Where the protocol no longer says what is
 /// right, it must at least not lose or gain a file.
-pub(crate) fn mutated_log(trial: &mut Trial, archive: &[u8]) {
+pub(crate) fn mutated_log<P: Parsers>(trial: &mut Trial, archive: &[u8]) {
     let Some(edit) = archive::split_edit(archive) else { return };
     let log = Log::of(&edit.after);
     let Some(ours) = log.ours(trial) else { return };
-    let Some(Ok(theirs)) = log.theirs(trial, ours.as_ref().unwrap_or(&State::default())) else { return };
+    let Some(Ok(theirs)) = log.theirs::<P>(trial, ours.as_ref().unwrap_or(&State::default())) else { return };
     if ours.as_ref().is_ok_and(|ours| *ours == theirs) {
         return;
     }
@@ -127,7 +140,7 @@ pub(crate) fn mutated_log(trial: &mut Trial, archive: &[u8]) {
     }
     let is_lost = wrong.iter().any(|file| had.contains(*file));
     let (rule, deed) = if is_lost { ("file-lost", "loses") } else { ("file-gained", "gains") };
-    let title = format!("delta-rs silently {deed} a file after an edit to a {part}");
+    let title = format!("{} silently {deed} a file after an edit to a {part}", trial.engine);
     trial.fail(failure("mutation", rule, part, title).error(cause).detail(format!("{cause}\nfiles: {wrong:?}")));
 }
 

@@ -13,12 +13,6 @@ mod state;
 pub(crate) mod values;
 pub(crate) mod vectors;
 
-use std::fmt::Debug;
-
-#[cfg(not(test))]
-use deltacheck_delta_rs::parsers;
-#[cfg(test)]
-use faulty as parsers;
 use percent_encoding::percent_decode_str;
 
 /// For errors, which name the file that they are about.
@@ -26,8 +20,4 @@ const FILE: &str = "the input";
 
 fn decoded(uri: &str) -> String {
     percent_decode_str(uri).decode_utf8_lossy().into_owned()
-}
-
-fn both(ours: impl Debug, theirs: impl Debug) -> String {
-    format!("deltacheck  {:.600}\ndelta-rs    {:.600}", format!("{ours:?}"), format!("{theirs:?}"))
 }

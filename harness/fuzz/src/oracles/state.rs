@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use deltacheck_delta_rs::parsers::Table;
 use deltacheck_log::actions::{Add, DeletionVector, Metadata, Protocol, StringMap};
 use deltacheck_log::{Error, Snapshot};
+use deltacheck_parsers::{LoadedTable, Parsed, Rows};
 
-use super::parsers::{Parsed, Rows};
-use super::{both, decoded};
+use super::decoded;
+use crate::trial::Trial;
 
 /// Our reader lists a vector's rows one by one.
 const MOST_DELETED_ROWS: i64 = 1 << 20;
@@ -28,8 +28,8 @@ impl State {
         Ok(state)
     }
 
-    /// delta-rs cannot list applications, so it is asked about those of `expected`.
-    pub fn theirs(table: &Table, expected: &Self) -> Parsed<Self> {
+    /// An engine cannot list applications, so it is asked about those of `expected`.
+    pub fn theirs(table: &impl LoadedTable, expected: &Self) -> Parsed<Self> {
         let contents = table.contents()?;
         let mut state = Self::of_table(contents.version, &contents.protocol, &contents.metadata);
         for file in &contents.files {
@@ -72,9 +72,9 @@ impl State {
     }
 
     /// The first aspect in which `theirs` differs, and how.
-    pub fn difference(&self, theirs: &Self) -> Option<(&'static str, String)> {
+    pub fn difference(&self, theirs: &Self, trial: &Trial) -> Option<(&'static str, String)> {
         let key = self.0.keys().chain(theirs.0.keys()).find(|key| self.0.get(key) != theirs.0.get(key))?;
-        Some((key.0, format!("{} {}\n{}", key.0, key.1, both(self.0.get(key), theirs.0.get(key)))))
+        Some((key.0, format!("{} {}\n{}", key.0, key.1, trial.both(self.0.get(key), theirs.0.get(key)))))
     }
 }
 

@@ -4,11 +4,10 @@ use deltacheck_log::actions::Add;
 use deltacheck_log::formats::{bound_equals, parse_partition_value};
 use deltacheck_log::{ColumnType, TimeZone};
 use deltacheck_model::{DataType, Value};
+use deltacheck_parsers::Parsers;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::both;
-use super::parsers;
 use crate::trial::{Trial, failure};
 
 /// Picked by the letters from `@` to `O`. Inputs on record depend on the order.
@@ -55,19 +54,25 @@ fn misread(trial: &mut Trial, check: &str, rule: &str, data_type: &DataType, det
     let kind = name.split('(').next().unwrap_or_default();
     let thing = check.replace('-', " ");
     let title = match rule {
-        "round-trip" => format!("delta-rs writes a {thing} of type {kind} that stands for another value"),
-        _ => format!("delta-rs misreads a {thing} of type {kind}"),
+        "round-trip" => format!("{} writes a {thing} of type {kind} that stands for another value", trial.engine),
+        _ => format!("{} misreads a {thing} of type {kind}", trial.engine),
     };
     trial.fail(failure(check, rule, kind, title).detail(format!("{name} {detail}")));
 }
 
-pub(crate) fn partition_value(trial: &mut Trial, input: &[u8]) {
+pub(crate) fn partition_value<P: Parsers>(trial: &mut Trial, input: &[u8]) {
     let Some((data_type, text)) = split(input) else { return };
     let ours = trial.ours("parse_partition_value", || parse(text, data_type)).flatten();
-    let theirs = trial.theirs("parse_scalar", || parsers::partition_value(text, data_type).ok()).flatten();
+    let theirs = trial.theirs("parse_scalar", || P::partition_value(text, data_type).ok()).flatten();
     let Some((ours, (theirs, written))) = ours.zip(theirs) else { return };
     if ours != theirs {
-        return misread(trial, "partition-value", "value", data_type, format!("{text:?}\n{}", both(ours, theirs)));
+        return misread(
+            trial,
+            "partition-value",
+            "value",
+            data_type,
+            format!("{text:?}\n{}", trial.both(ours, theirs)),
+        );
     }
     let again = trial.ours("parse_partition_value", || parse(&written, data_type));
     if again.is_some_and(|again| again != Some(ours)) {
@@ -88,14 +93,17 @@ struct Bound {
     c: Option<Box<RawValue>>,
 }
 
-pub(crate) fn statistics(trial: &mut Trial, input: &[u8]) {
+pub(crate) fn statistics<P: Parsers>(trial: &mut Trial, input: &[u8]) {
     let Some((data_type, text)) = split(input) else { return };
     let rows = trial.ours("num_records", || Add { stats: Some(text.to_owned()), ..Add::default() }.num_records());
-    let Some(Ok(theirs)) = trial.theirs("parse_json", || parsers::bounds(text, data_type)) else { return };
+    let Some(Ok(theirs)) = trial.theirs("parse_json", || P::bounds(text, data_type)) else { return };
     if let (Some(Some(ours)), Value::Int(theirs)) = (rows, theirs.rows)
         && u64::try_from(theirs) != Ok(ours)
     {
-        trial.fail(failure("statistics", "rows", "long", "delta-rs misreads `numRecords`").detail(both(ours, theirs)));
+        trial.fail(
+            failure("statistics", "rows", "long", format!("{} misreads `numRecords`", trial.engine))
+                .detail(trial.both(ours, theirs)),
+        );
     }
     // The protocol gives no form to the bounds of bytes.
     let Some(bounds) = serde_json::from_str::<Bounds>(text).ok().filter(|_| *data_type != DataType::Binary) else {
@@ -110,7 +118,7 @@ pub(crate) fn statistics(trial: &mut Trial, input: &[u8]) {
             bound_equals(&json, &theirs).zip(ours)
         });
         if let Some(Some((false, ours))) = verdict {
-            misread(trial, "bound", "value", data_type, format!("{json}\n{}", both(ours, theirs)));
+            misread(trial, "bound", "value", data_type, format!("{json}\n{}", trial.both(ours, theirs)));
         }
     }
 }

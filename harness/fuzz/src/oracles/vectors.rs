@@ -6,10 +6,10 @@ use deltacheck_log::actions::{Add, DeletionVector, Protocol};
 use deltacheck_log::build::{TableBuilder, metadata};
 use deltacheck_log::formats::parse_deletion_vector;
 use deltacheck_log::{MemoryStorage, Snapshot, Table};
+use deltacheck_parsers::{Parsers, Rows};
 
-use super::parsers::{self, Rows};
+use super::FILE;
 use super::state::deleted_rows;
-use super::{FILE, both};
 use crate::trial::{Trial, failure};
 
 /// The UUID of zeros in Z85, and the file that it stands for.
@@ -32,16 +32,16 @@ pub(crate) fn of_file(file: &[u8]) -> Vec<u8> {
     described(&descriptor("u", ID, Some(1), size, rows), file)
 }
 
-pub(crate) fn deletion_vector(trial: &mut Trial, input: &[u8]) {
+pub(crate) fn deletion_vector<P: Parsers>(trial: &mut Trial, input: &[u8]) {
     let (line, file) = input.split_at(input.iter().position(|byte| *byte == b'\n').unwrap_or(input.len()));
     match serde_json::from_slice(line) {
-        Ok(vector) => by_descriptor(trial, vector, file.get(1..).unwrap_or_default()),
-        Err(_) => bitmap(trial, input),
+        Ok(vector) => by_descriptor::<P>(trial, vector, file.get(1..).unwrap_or_default()),
+        Err(_) => bitmap::<P>(trial, input),
     }
 }
 
 /// No fuzzer guesses a checksum, so the bitmap is given its frame here.
-fn bitmap(trial: &mut Trial, bitmap: &[u8]) {
+fn bitmap<P: Parsers>(trial: &mut Trial, bitmap: &[u8]) {
     let ours = trial.ours("parse_deletion_vector", || {
         parse_deletion_vector(bitmap, FILE).ok().map(|rows| Rows::new(rows.len(), rows.iter()))
     });
@@ -49,12 +49,12 @@ fn bitmap(trial: &mut Trial, bitmap: &[u8]) {
     let rows = ours.as_ref().map_or(0, |rows| rows.count);
     let mut padded = bitmap.to_vec();
     padded.resize(size.next_multiple_of(4), 0);
-    compare(trial, ours.as_ref(), &descriptor("i", &z85::encode(padded), None, size, rows), &[]);
+    compare::<P>(trial, ours.as_ref(), &descriptor("i", &z85::encode(padded), None, size, rows), &[]);
     let file = [&[1], &(size as u32).to_be_bytes()[..], bitmap, &crc32fast::hash(bitmap).to_be_bytes()].concat();
-    compare(trial, ours.as_ref(), &descriptor("u", ID, Some(1), size, rows), &file);
+    compare::<P>(trial, ours.as_ref(), &descriptor("u", ID, Some(1), size, rows), &file);
 }
 
-fn by_descriptor(trial: &mut Trial, vector: DeletionVector, file: &[u8]) {
+fn by_descriptor<P: Parsers>(trial: &mut Trial, vector: DeletionVector, file: &[u8]) {
     static TABLE: LazyLock<(Arc<MemoryStorage>, Snapshot)> = LazyLock::new(|| {
         let files = TableBuilder::create(Protocol::legacy(1, 2), metadata(&[], &[], &[])).storage();
         (files.clone(), Table::open(files).and_then(|table| table.latest()).expect("the table is valid"))
@@ -64,17 +64,17 @@ fn by_descriptor(trial: &mut Trial, vector: DeletionVector, file: &[u8]) {
         TABLE.0.put(PATH, file.to_vec(), 0);
         deleted_rows(&TABLE.1, &add).ok()
     });
-    compare(trial, ours.flatten().as_ref(), &vector, file);
+    compare::<P>(trial, ours.flatten().as_ref(), &vector, file);
 }
 
-fn compare(trial: &mut Trial, ours: Option<&Rows>, vector: &DeletionVector, file: &[u8]) {
+fn compare<P: Parsers>(trial: &mut Trial, ours: Option<&Rows>, vector: &DeletionVector, file: &[u8]) {
     let files = MemoryStorage::default();
     files.put(PATH, file.to_vec(), 0);
-    let theirs = trial.theirs("DeletionVectorDescriptor::read", || parsers::deleted_rows(&files, vector));
+    let theirs = trial.theirs("DeletionVectorDescriptor::read", || P::deleted_rows(&files, vector));
     if let (Some(ours), Some(Ok(theirs))) = (ours, theirs)
         && *ours != theirs
     {
-        let title = "delta-rs misreads a deletion vector";
-        trial.fail(failure("deletion-vector", "rows", &vector.storage_type, title).detail(both(ours, theirs)));
+        let title = format!("{} misreads a deletion vector", trial.engine);
+        trial.fail(failure("deletion-vector", "rows", &vector.storage_type, title).detail(trial.both(ours, theirs)));
     }
 }

@@ -37,6 +37,12 @@ impl Add {
     pub fn num_records(&self) -> Option<u64> {
         Statistics::of(self)?.num_records
     }
+
+    /// Whether its statistics have a minimum or a null count under this stored name.
+    pub fn has_statistics_of(&self, name: &str) -> bool {
+        let levels = Statistics::of(self).into_iter().flat_map(|all| [all.min_values, all.null_count]);
+        levels.flatten().any(|level| level.contains_key(name))
+    }
 }
 
 /// A bound as JSON. `None` for a type that has no bounds.

@@ -9,6 +9,6 @@ mod rewrite;
 
 pub use age::age;
 pub use folder::ScratchFolder;
-pub use plant::{lay_out_parquet, require_unknown_feature};
+pub use plant::{lay_out_parquet, point_to_lost_checkpoint, require_unknown_feature};
 pub use remote::ScratchPrefix;
 pub use rewrite::Scratch;

@@ -68,3 +68,9 @@ pub fn require_unknown_feature(table: &dyn Scratch, latest: &Snapshot) -> io::Re
     let commit = format!("{info}\n{}\n", json!({"protocol": protocol}));
     table.replace(&commit_path(latest.version() + 1), commit.into(), time)
 }
+
+/// Writes a `_last_checkpoint` that names a checkpoint of `latest`, as if that had been written and then lost.
+pub fn point_to_lost_checkpoint(table: &dyn Scratch, latest: &Snapshot) -> io::Result<()> {
+    let pointer = json!({"version": latest.version(), "size": latest.file_count() + 2});
+    table.replace("_delta_log/_last_checkpoint", pointer.to_string().into(), now())
+}

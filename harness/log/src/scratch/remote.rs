@@ -36,7 +36,7 @@ impl ScratchPrefix {
 
     /// As dropping it does, but with the error.
     pub fn clear(&self) -> io::Result<()> {
-        self.0.delete(self.0.everything()?)
+        self.0.delete_everything()
     }
 }
 

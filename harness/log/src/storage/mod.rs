@@ -5,6 +5,7 @@ mod local;
 mod location;
 mod memory;
 mod remote;
+mod secrets;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -20,7 +21,8 @@ pub use access::{FileInfo, Storage};
 pub use local::LocalStorage;
 pub(crate) use location::{Root, encode_path, leaves_the_table, uri_fault};
 pub use memory::MemoryStorage;
-pub use remote::ObjectStorage;
+pub use remote::{ObjectStorage, may_use_instance_credentials};
+pub use secrets::{store_settings, without_secrets};
 
 use crate::error::{Error, Result};
 

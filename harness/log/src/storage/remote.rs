@@ -12,12 +12,18 @@ use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
 use object_store::gcp::{GoogleCloudStorageBuilder, GoogleConfigKey};
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt, ObjectStoreScheme, RetryConfig};
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 
 use super::access::{FileInfo, Storage, bad_argument};
+use super::secrets::without_secrets;
 
 /// A client that is given no credentials asks the machine's metadata service for some. The user must opt in to that.
 const INSTANCE_CREDENTIALS: &str = "DELTACHECK_INSTANCE_CREDENTIALS";
+
+/// Whether the user lets a client ask this machine's metadata service for credentials.
+pub fn may_use_instance_credentials() -> bool {
+    std::env::var(INSTANCE_CREDENTIALS).is_ok_and(|value| is_true(&value))
+}
 
 /// A table in an object store. It blocks on a runtime of its own, so do not call it from an async task.
 pub struct ObjectStorage {
@@ -53,7 +59,11 @@ impl ObjectStorage {
         let mut azure = settings.keys("AZURE_").into_iter();
         let account =
             azure.rfind(|(key, _)| matches!(key, AzureConfigKey::AccountName)).map(|(_, name)| name.to_owned());
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        // HDFS's clients in one process share their connections, and one whose runtime stands idle would hang the others.
+        let runtime = match parsed.scheme() {
+            "hdfs" => Builder::new_multi_thread().worker_threads(1).enable_all().build()?,
+            _ => Builder::new_current_thread().enable_all().build()?,
+        };
         Ok(Self { store, url: parsed.into(), account, folder, runtime })
     }
 
@@ -61,21 +71,34 @@ impl ObjectStorage {
         Self::new(url, std::env::vars_os().filter_map(|(k, v)| Some((k.into_string().ok()?, v.into_string().ok()?))))
     }
 
-    /// The files at any depth.
+    /// The files at any depth. On HDFS, where a folder outlives its files, the folders follow, the deepest first.
     pub(crate) fn everything(&self) -> io::Result<Vec<Path>> {
         let (mut files, mut folders) = (Vec::new(), vec![self.folder.clone()]);
-        while let Some(folder) = folders.pop() {
-            let listing =
-                self.runtime.block_on(self.store.list_with_delimiter(Some(&folder))).map_err(io::Error::other)?;
+        let mut listed = 0;
+        while let Some(folder) = folders.get(listed) {
+            let listing = self.runtime.block_on(self.store.list_with_delimiter(Some(folder))).map_err(failure)?;
             files.extend(listing.objects.into_iter().map(|object| object.location));
             folders.extend(listing.common_prefixes);
+            listed += 1;
         }
+        // The first is the prefix itself, which need not exist.
+        files.extend(folders.into_iter().skip(1).rev().filter(|_| self.has_folders()));
         Ok(files)
     }
 
+    fn has_folders(&self) -> bool {
+        self.url.starts_with("hdfs:")
+    }
+
     /// For a [`ScratchPrefix`](crate::scratch::ScratchPrefix) alone.
-    pub(crate) fn delete(&self, files: Vec<Path>) -> io::Result<()> {
-        files.iter().try_for_each(|file| self.runtime.block_on(self.store.delete(file))).map_err(io_error)
+    pub(crate) fn delete_everything(&self) -> io::Result<()> {
+        for path in self.everything()?.iter().chain(self.has_folders().then_some(&self.folder)) {
+            match self.runtime.block_on(self.store.delete(path)) {
+                Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
+                Err(error) => return Err(failure(error)),
+            }
+        }
+        Ok(())
     }
 
     fn path(&self, path: &str) -> io::Result<Path> {
@@ -161,8 +184,12 @@ fn retry() -> RetryConfig {
 fn io_error(error: object_store::Error) -> io::Error {
     match error {
         object_store::Error::NotFound { .. } => ErrorKind::NotFound.into(),
-        other => io::Error::other(other),
+        other => failure(other),
     }
+}
+
+fn failure(error: object_store::Error) -> io::Error {
+    io::Error::other(without_secrets(&error.to_string()))
 }
 
 impl Storage for ObjectStorage {

@@ -24,8 +24,8 @@ pub(crate) struct Evaluator {
     /// The bytes of text and arrays that functions have made.
     made: Cell<usize>,
     pub error: OnceCell<(&'static str, String)>,
-    /// Whether an error has decided the fate of a row, and was not merely one that an engine could meet.
-    pub decisive: Cell<bool>,
+    /// The first error that has decided the fate of a row, and was not merely one that an engine could meet.
+    pub decisive: OnceCell<(&'static str, String)>,
     pub unspecified: OnceCell<String>,
 }
 
@@ -36,7 +36,7 @@ impl Evaluator {
             widened,
             made: Cell::new(0),
             error: OnceCell::new(),
-            decisive: Cell::new(false),
+            decisive: OnceCell::new(),
             unspecified: OnceCell::new(),
         }
     }
@@ -48,7 +48,11 @@ impl Evaluator {
 
     /// A value on which the result depends.
     pub fn needed(&self, plan: &Plan, target: &[Value], source: &[Value]) -> Evaluated {
-        self.value(plan, target, source).inspect_err(|_| self.decisive.set(true))
+        self.value(plan, target, source).inspect_err(|fault| {
+            if let Fault::Error(rule, cause) = fault {
+                self.decisive.get_or_init(|| (*rule, cause.clone()));
+            }
+        })
     }
 
     /// Notes the faults of a value that an engine may work out, though the result does not depend on it.

@@ -59,6 +59,15 @@ impl History {
                 return unspecified("engines differ on the change feed across a change of the schema");
             }
         }
+        // The columns of a new table are others in the files, even where they have the same names.
+        if self.table(latest).definition.is_mapped() && self.since(first).any(|it| matches!(it, Operation::Replace(_)))
+        {
+            return unspecified("engines differ on the change feed across a replaced table with column mapping");
+        }
+        let partition_by = |version: usize| &self.table(version).definition.partition_by;
+        if (first..latest).any(|version| partition_by(version) != partition_by(latest)) {
+            return unspecified("engines differ on the change feed across a change of the partitioning");
+        }
         if versions.clone().any(|version| !self.table(version).definition.has_change_feed()) {
             outcomes.refuse(Force::Spark, "change-feed-off", "the feed was off for a part of the range");
         }
@@ -75,13 +84,13 @@ impl History {
     fn feed_versions(&self, range: &ChangeRange, outcomes: &mut Outcomes) -> Result<RangeInclusive<usize>, Unjudged> {
         let latest = self.latest().unwrap_or(0);
         let mut past_the_end =
-            || outcomes.refuse(Force::May, "range-past-the-end", "the range passes the latest commit");
+            |force| outcomes.refuse(force, "range-past-the-end", "the range passes the latest commit");
         let from = match (self.resolve(&range.from)?, &range.from) {
             (Target::Version(version), VersionRef::TimeBeforeStep(_)) => version + 1,
             (Target::Version(version), _) => version,
             (Target::TooEarly, _) => 0,
             (Target::NoSuchNumber | Target::TooLate, _) => {
-                past_the_end();
+                past_the_end(Force::Spark);
                 latest + 1
             }
         };
@@ -92,7 +101,7 @@ impl History {
                 return unspecified("engines differ on a range that ends before the first commit");
             }
             Some(Target::NoSuchNumber | Target::TooLate) => {
-                past_the_end();
+                past_the_end(Force::May);
                 latest
             }
         };
@@ -100,7 +109,13 @@ impl History {
             return unspecified("engines differ on an end whose commit may have been cleaned from the log");
         }
         if from > to {
-            outcomes.refuse(Force::May, "range-backwards", "the range ends before it starts");
+            // Two times with no commit between them are an empty range.
+            let are_times = range.from.is_time() && range.to.as_ref().is_some_and(VersionRef::is_time);
+            outcomes.refuse(
+                if are_times { Force::May } else { Force::Spark },
+                "range-backwards",
+                "the range ends before it starts",
+            );
         }
         Ok(from..=to)
     }

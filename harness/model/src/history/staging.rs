@@ -23,6 +23,8 @@ impl History {
             Staging::ParquetFolder { definition, rows } => {
                 self.folder = Some(Arc::new(self.lay_out(definition, rows)?))
             }
+            // The pointer is only a hint, so no version changes.
+            Staging::PointToLostCheckpoint => {}
             Staging::RequireUnknownFeature => {
                 let mut table = self.current().cloned().unwrap_or_default();
                 if table.definition.is_on("delta.enableInCommitTimestamps") {

@@ -1,7 +1,7 @@
 //! Finds the version that a step names, for time travel and for RESTORE.
 
 use super::{History, Target, ill_formed, unspecified};
-use crate::operation::{Query, Request, VersionRef};
+use crate::operation::{Operation, Query, Request, VersionRef};
 use crate::table::{Effect, Expectation, Force, Outcomes, RowChanges, Scan, Selection, Table, Unjudged};
 use crate::value::{FloatOrder, RowDiff};
 
@@ -129,8 +129,11 @@ impl History {
         {
             return unspecified("engines differ on a RESTORE to before column mapping, or to another clustering");
         }
-        if Some(version) == self.latest() || old == table {
-            outcomes.refuse(Force::May, "restore-to-same", "the table is as it was at that version");
+        if old.definition.identity().is_some() && self.since(version).any(|it| matches!(it, Operation::Replace(_))) {
+            return unspecified("engines differ on where an identity column goes on after its table was replaced");
+        }
+        if Some(version) == self.latest() {
+            outcomes.refuse(Force::May, "restore-to-same", "the table is at that version");
         }
         let RowDiff { missing: deleted, unexpected: inserted } = RowDiff::between(&table.rows, &old.rows);
         if table.definition.is_append_only() || old.definition.is_append_only() {

@@ -176,6 +176,8 @@ impl Tokens {
             Action::EndRace(self.schedule()?)
         } else if self.eat_words("REQUIRE UNKNOWN FEATURE") {
             Action::Stage(Staging::RequireUnknownFeature)
+        } else if self.eat_words("POINT TO LOST CHECKPOINT") {
+            Action::Stage(Staging::PointToLostCheckpoint)
         } else {
             return Err(self.expected("a statement, such as CREATE, INSERT, DELETE, UPDATE, MERGE, ALTER or SELECT"));
         })

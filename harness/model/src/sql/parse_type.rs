@@ -50,6 +50,7 @@ impl Tokens {
             "TIMESTAMP" | "TIMESTAMP_LTZ" => DataType::Timestamp,
             "TIMESTAMP_NTZ" => DataType::TimestampNtz,
             "VARIANT" => DataType::Variant,
+            "VOID" => DataType::Void,
             "DECIMAL" | "DEC" | "NUMERIC" => return self.decimal_type(),
             "STRUCT" | "ARRAY" | "MAP" if levels == 0 => {
                 return Err(self.error(format!("this type is more than {MAX_NESTING} levels deep")));

@@ -143,6 +143,10 @@ pub fn render(expr: &Expr, dialect: &dyn Dialect) -> String {
             Some(Side::Target) => format!("t.{}", dialect.identifier(&column.name)),
             Some(Side::Source) => format!("s.{}", dialect.identifier(&column.name)),
         },
+        // `0.b` would read as a number.
+        Expr::Field(operand, name) if matches!(**operand, Expr::Literal(_) | Expr::Cast(..)) => {
+            dialect.field(&format!("({})", whole(operand)), name)
+        }
         Expr::Field(operand, name) if binding(operand) == Binding::Atom => dialect.field(&whole(operand), name),
         Expr::Field(operand, name) => dialect.field(&tight(operand), name),
         Expr::Call(function, arguments) => {

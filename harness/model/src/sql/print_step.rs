@@ -77,6 +77,7 @@ impl Display for Step {
                 write!(f, "\n  AS {};", rows.query(t, false))
             }
             Action::Stage(Staging::RequireUnknownFeature) => f.write_str("REQUIRE UNKNOWN FEATURE;"),
+            Action::Stage(Staging::PointToLostCheckpoint) => f.write_str("POINT TO LOST CHECKPOINT;"),
             Action::BeginRace => f.write_str("BEGIN RACE;"),
             Action::EndRace(turns) => {
                 f.write_str("END RACE")?;

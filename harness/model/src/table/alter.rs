@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::attempt::Attempt;
 use super::outcome::{Force, Unjudged, unspecified};
-use super::properties::MAPPING;
+use super::properties::{MAPPING, VECTORS};
 use super::state::Table;
 use crate::definition::{Alter, ColumnRule, Definition};
 use crate::eval::{Scope, cast};
@@ -13,8 +13,6 @@ use crate::nested::{fields_at, rearranged, reshape_row};
 use crate::operation::Operation;
 use crate::types::{DataType, Field, Schema, same_name};
 use crate::value::{FloatOrder, Row, Value};
-
-const VECTORS: &str = "delta.enableDeletionVectors";
 
 impl Attempt<'_> {
     /// The change in the table's spelling, and the rows under the new definition.
@@ -37,7 +35,7 @@ impl Attempt<'_> {
                 if let Some(place) = self.respell(column)
                     && std::mem::replace(&mut self.effect.definition.schema.fields[place].nullable, true)
                 {
-                    self.refuse(Force::May, "nullable-already", format!("{column} allows NULL already"));
+                    self.refuse(Force::Unusual, "nullable-already", format!("{column} allows NULL already"));
                 }
             }
             Alter::AddConstraint { name, check } => self.add_constraint(name, check)?,
@@ -188,6 +186,9 @@ impl Attempt<'_> {
         if !definition.widens_types() || !from.widens_to(to) {
             self.refuse(Force::Must, "type-change", format!("{column} cannot change from {from} to {to} here"));
             return Ok(());
+        }
+        if definition.has_uniform() && !from.widens_in_iceberg_to(to) {
+            return unspecified("Iceberg has no such change of type");
         }
         if definition.depends_on(column) {
             self.refuse(Force::Spark, "column-in-use", format!("an expression of the table reads {column}"));

@@ -36,13 +36,12 @@ pub(super) fn judge<Request>(
         if let Some(cause) = attempt.evaluator.unspecified.take() {
             return Err(Unjudged::Unspecified(cause));
         }
-        let error = attempt.evaluator.error.take();
-        if let Some((_, detail)) = &error {
+        if let Some((_, detail)) = attempt.evaluator.error.take() {
             attempt.refuse(Force::May, "needless-error", detail);
         }
         let results = (!attempt.is_refused()).then_some(rows).into_iter().collect();
         let outcomes = Outcomes { results, refusal: attempt.refusal, effect: attempt.effect };
-        Ok((Expectation { request, outcomes }, error.filter(|_| attempt.evaluator.decisive.get())))
+        Ok((Expectation { request, outcomes }, attempt.evaluator.decisive.take()))
     };
     let (mut expectation, error) = attempt(false)?;
     if let Some((rule, detail)) = error {

@@ -4,7 +4,7 @@ use super::attempt::Attempt;
 use super::outcome::Force;
 use crate::definition::ColumnRule;
 use crate::nested::{Misfit, misfits};
-use crate::operation::Batch;
+use crate::operation::{Batch, SchemaMode};
 use crate::types::{DataType, Field};
 use crate::value::{Row, Value};
 
@@ -16,18 +16,22 @@ impl Attempt<'_> {
         for field in &batch.schema.fields {
             if let Some(place) = self.respell(&mut field.name.clone()) {
                 self.vet_explicit(place, true);
-                self.vet_type(&field.data_type, &definition.schema.fields[place]);
+                self.vet_type(&field.data_type, &definition.schema.fields[place], true);
             }
         }
         let fields = &definition.schema.fields;
         let places: Vec<Option<usize>> = fields.iter().map(|field| batch.schema.index_of(&field.name)).collect();
         for (field, _) in fields.iter().zip(&places).filter(|(_, place)| place.is_none()) {
             if !definition.rules.get(&field.name).is_some_and(ColumnRule::fills) {
-                // Spark asks for the partition columns, for some other, and for all of a table that fills any.
+                // Spark asks for the partition columns and for some other. Of a table that fills any, only an evolving
+                // write is sure to do without one, and only where no generated column reads it.
+                let only_generates = batch.options.schema_mode == Some(SchemaMode::Merge)
+                    && !definition.depends_on(&field.name)
+                    && definition.rules.values().all(|rule| matches!(rule, ColumnRule::Generated(_)));
                 let is_usual = field.nullable
                     && !definition.is_partitioned_by(&field.name)
                     && batch.schema.fields.iter().any(|given| !definition.is_partitioned_by(&given.name))
-                    && !definition.rules.values().any(ColumnRule::fills);
+                    && (only_generates || !definition.rules.values().any(ColumnRule::fills));
                 let force = if is_usual { Force::Unusual } else { Force::May };
                 self.refuse(force, "column-left-out", format!("the rows leave out {}", field.name));
             }
@@ -47,12 +51,13 @@ impl Attempt<'_> {
         rows
     }
 
-    /// Whether `field` takes values of the type `from`.
-    pub(super) fn vet_type(&mut self, from: &DataType, field: &Field) {
+    /// Whether `field` takes values of the type `from`, in a batch of rows or else in an assignment.
+    pub(super) fn vet_type(&mut self, from: &DataType, field: &Field, is_batch: bool) {
+        let is_filled = is_batch && field.data_type == field.data_type.loosened();
         for misfit in misfits(from, &field.data_type) {
             let (force, rule) = match misfit {
                 Misfit::FieldOrder => (Force::Unusual, "fields-reordered"),
-                Misfit::FieldLeftOut => (Force::May, "field-left-out"),
+                Misfit::FieldLeftOut => (if is_filled { Force::Unusual } else { Force::May }, "field-left-out"),
                 Misfit::OtherType => (Force::May, "other-type"),
                 Misfit::ExtraField => (Force::Must, "unknown-field"),
                 Misfit::OtherShape => (Force::Must, "other-shape"),

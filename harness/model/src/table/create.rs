@@ -12,6 +12,7 @@ use crate::value::FloatOrder;
 
 /// Delta Spark clusters by no more.
 const MOST_CLUSTERING_COLUMNS: usize = 4;
+const KEPT_BY_REPLACE: [&str; 3] = ["delta.enableDeletionVectors", "delta.checkpointPolicy", "delta.enableRowTracking"];
 
 pub(crate) fn expect_create(declared: &Definition) -> Result<Expectation<Request>, Unjudged> {
     let table = Table { definition: declared.clone(), ..Table::default() };
@@ -30,6 +31,15 @@ pub(crate) fn expect_create(declared: &Definition) -> Result<Expectation<Request
 }
 
 impl Outcomes {
+    /// Follows an engine whose REPLACE TABLE has kept some features of the `old` table switched on, as Spark's does.
+    pub fn adopt_kept_features(&mut self, old: &Definition, got: &Definition) {
+        for key in KEPT_BY_REPLACE {
+            if let Some(value) = old.property(key).filter(|value| got.property(key) == Some(*value)) {
+                self.effect.definition.properties.entry(key.to_owned()).or_insert_with(|| value.to_owned());
+            }
+        }
+    }
+
     /// `before` is the table's definition before the step.
     pub(super) fn note_new_types(&mut self, before: &Definition) {
         let has_ntz = |table: &Definition| table.schema.types().any(|each| *each == DataType::TimestampNtz);
@@ -65,6 +75,9 @@ impl Attempt<'_> {
     pub(super) fn vet_definition(&mut self) -> Result<(), Unjudged> {
         let definition = self.effect.definition.clone();
         definition.check_properties()?;
+        if definition.has_uniform() != self.table.definition.has_uniform() {
+            return unspecified("the model follows UniForm only on a table that has it from the start");
+        }
         let schema = &definition.schema;
         let structs =
             schema.types().filter_map(|each| if let DataType::Struct(fields) = each { Some(fields) } else { None });
@@ -86,6 +99,9 @@ impl Attempt<'_> {
             }
         }
         self.vet_clustering(&definition);
+        if schema.types().any(|each| *each == DataType::Void) {
+            self.refuse(Force::May, "void-column", "an engine need not define a column of the type VOID");
+        }
         let is_collection = |each: &&DataType| matches!(each, DataType::Array { .. } | DataType::Map { .. });
         if schema.types().filter(is_collection).any(|each| *each != each.loosened()) {
             return unspecified("engines differ on NOT NULL inside an array or a map");
@@ -124,6 +140,12 @@ impl Attempt<'_> {
             return unspecified(format!("the model has rules only for primitive columns, and {column} is none"));
         };
         match rule {
+            // It is only text in the metadata, which Spark too stores without a look.
+            ColumnRule::Invariant(check)
+                if check.columns().any(|read| definition.schema.field(&read.name).is_none()) =>
+            {
+                return unspecified("engines differ on an invariant that reads an unknown column");
+            }
             ColumnRule::Invariant(check) => *check = self.predicate(scope, check)?.expr,
             ColumnRule::Generated(expr) => {
                 let bound = self.bound(expr, scope.bind(expr))?;

@@ -83,7 +83,7 @@ impl Attempt<'_> {
             if let Some(place) = place {
                 let field = &self.schema().fields[place];
                 if value.data_type.is_nested() && field.data_type.is_nested() {
-                    self.vet_type(&value.data_type, field);
+                    self.vet_type(&value.data_type, field, false);
                     let reads_source = value.expr.columns().any(|column| column.side == Some(Side::Source));
                     if (reads_source || value.expr.vocabulary() == Vocabulary::Spark)
                         && field.data_type != field.data_type.loosened()

@@ -66,6 +66,22 @@ impl Table {
         Ok(Some(table))
     }
 
+    /// A MERGE casts such values. But no standard says that a write which may change the schema must cut them.
+    pub(super) fn is_given_floats_for_integers(&self, operation: &Operation<Batch>) -> bool {
+        let Operation::Merge { source, .. } = operation else { return false };
+        let is_integer = |name: &str| self.definition.schema.field(name).is_some_and(|own| own.data_type.is_integer());
+        source.schema.fields.iter().any(|given| given.data_type.is_floating() && is_integer(&given.name))
+    }
+
+    /// An engine may merge the two schemas whole, before it knows which columns the clauses of a MERGE use.
+    pub(super) fn is_given_another_shape(&self, operation: &Operation<Batch>) -> bool {
+        let Operation::Merge { source, .. } = operation else { return false };
+        source.schema.fields.iter().any(|given| {
+            let own = self.definition.schema.field(&given.name);
+            own.is_some_and(|own| misfits(&given.data_type, &own.data_type).contains(&Misfit::OtherShape))
+        })
+    }
+
     fn replacement(&self, schema: &Schema) -> Result<Schema, Unjudged> {
         let definition = &self.definition;
         if !(definition.rules.is_empty() && definition.constraints.is_empty() && definition.cluster_by.is_empty())

@@ -47,12 +47,24 @@ impl Table {
         })?;
         let outcomes = &mut expectation.outcomes;
         outcomes.note_new_types(&self.definition);
+        if evolved.is_some() && self.is_given_floats_for_integers(&operation) {
+            outcomes.refuse(Force::Unusual, "evolving-narrows", "an integer column is to evolve by a float");
+        }
+        if evolved.is_some() && self.is_given_another_shape(&operation) {
+            outcomes.refuse(
+                Force::May,
+                "evolving-reshapes",
+                "a column of the source has another shape than the table's",
+            );
+        }
         if self.has_applied(&operation) {
             // An engine may look at the write before it skips it.
             outcomes.refusal.iter_mut().for_each(|refusal| refusal.force = refusal.force.min(Force::May));
             (outcomes.results, outcomes.effect) = (vec![self.rows.clone()], Effect::none(self));
         } else if outcomes.results.is_empty() {
-            outcomes.effect = Effect::none(self);
+            // An engine whose arithmetic gives a value where Spark's fails goes on to evolve the schema.
+            let may_evolve = outcomes.force() == Some(Force::Expression);
+            outcomes.effect = Effect::none(evolved.as_ref().filter(|_| may_evolve).unwrap_or(self));
         }
         let mut batch = Batch::default();
         operation.map_rows(|own| batch = own);

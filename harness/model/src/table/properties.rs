@@ -10,7 +10,11 @@ const RETENTION: &str = "delta.deletedFileRetentionDuration";
 const LOG_RETENTION: &str = "delta.logRetentionDuration";
 const TRANSACTION_RETENTION: &str = "delta.setTransactionRetentionDuration";
 const STATISTICS_COLUMNS: &str = "delta.dataSkippingStatsColumns";
+pub(super) const VECTORS: &str = "delta.enableDeletionVectors";
 pub(super) const MAPPING: &str = "delta.columnMapping.mode";
+/// Together with column mapping, these have each commit write Iceberg's metadata too.
+const UNIFORM: [(&str, &str); 2] =
+    [("delta.enableIcebergCompatV2", "true"), ("delta.universalFormat.enabledFormats", "iceberg")];
 const SWITCHES: [&str; 12] = [
     APPEND_ONLY,
     "delta.autoOptimize.autoCompact",
@@ -18,7 +22,7 @@ const SWITCHES: [&str; 12] = [
     "delta.checkpoint.writeStatsAsJson",
     "delta.checkpoint.writeStatsAsStruct",
     "delta.enableChangeDataFeed",
-    "delta.enableDeletionVectors",
+    VECTORS,
     "delta.enableExpiredLogCleanup",
     "delta.enableInCommitTimestamps",
     "delta.enableRowTracking",
@@ -40,12 +44,16 @@ impl Definition {
         let understood = |key: &str, value: &str| match key {
             MAPPING => matches!(value, "none" | "name" | "id"),
             "delta.checkpointPolicy" => matches!(value, "classic" | "v2"),
-            STATISTICS_COLUMNS => value.split(',').all(|name| self.may_have_statistics(name)),
+            STATISTICS_COLUMNS => value.split(',').all(|name| self.statistics_column(name).is_some()),
             LOG_RETENTION => interval_hours(value).is_some_and(|hours| hours > 0),
             ISOLATION => matches!(value, "Serializable" | "WriteSerializable"),
             RETENTION | TRANSACTION_RETENTION => interval_hours(value).is_some(),
             "delta.checkpointInterval" | "delta.targetFileSize" => value.parse::<i32>().is_ok_and(|number| number > 0),
+            "delta.randomPrefixLength" | "delta.dataSkippingStringPrefixLength" => {
+                value.parse::<u8>().is_ok_and(|length| length > 0)
+            }
             "delta.dataSkippingNumIndexedCols" => value.parse::<i32>().is_ok_and(|number| number >= -1),
+            _ if UNIFORM.contains(&(key, value)) => self.has_uniform() && self.suits_iceberg(),
             _ if SWITCHES.contains(&key) => matches!(value, "true" | "false"),
             // Any other of Delta's own may change what is right, or be rightly refused.
             _ => !key.to_ascii_lowercase().starts_with("delta."),
@@ -59,11 +67,38 @@ impl Definition {
         }
     }
 
-    fn may_have_statistics(&self, name: &str) -> bool {
-        let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric());
+    /// Whether UniForm is on, so that a reader of Iceberg can read the table.
+    pub fn has_uniform(&self) -> bool {
+        UNIFORM.iter().all(|(key, value)| self.property(key) == Some(value))
+    }
+
+    /// Switches UniForm on, with the column mapping that it needs and without the deletion vectors that it rules out.
+    pub fn add_uniform(&mut self) {
+        self.properties.extend(UNIFORM.map(|(key, value)| (key.to_owned(), value.to_owned())));
+        self.properties.entry(MAPPING.to_owned()).or_insert_with(|| "name".to_owned());
+        self.properties.remove(VECTORS);
+    }
+
+    fn suits_iceberg(&self) -> bool {
+        self.is_mapped() && !self.is_on(VECTORS) && self.schema.types().all(|each| *each != DataType::Variant)
+    }
+
+    /// The columns that `delta.dataSkippingStatsColumns` names.
+    pub fn named_statistics_columns(&self) -> impl Iterator<Item = &str> {
+        let names = self.statistics_columns().into_iter().flat_map(|list| list.split(','));
+        names.filter_map(|name| self.statistics_column(name))
+    }
+
+    /// One name of that list, if it is that of a column which can have statistics.
+    fn statistics_column<'a>(&self, spelled: &'a str) -> Option<&'a str> {
+        let spelled = spelled.trim_matches(' ');
+        let quoted = spelled.strip_prefix('`').and_then(|rest| rest.strip_suffix('`'));
+        let name = quoted.unwrap_or(spelled);
+        let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        let is_whole = is_plain || (quoted.is_some() && !name.contains('`'));
         let field = self.schema.fields.iter().find(|field| field.name == name);
         let has_bounds = |own: &DataType| own.is_numeric() || own.is_temporal() || *own == DataType::String;
-        is_plain && !self.is_partitioned_by(name) && field.is_some_and(|field| has_bounds(&field.data_type))
+        (is_whole && !self.is_partitioned_by(name) && has_bounds(&field?.data_type)).then_some(name)
     }
 
     /// Whether a property is `true`.
@@ -127,8 +162,10 @@ impl Definition {
     }
 }
 
+/// Spark takes any letter case, and does without the word `interval`.
 fn interval_hours(text: &str) -> Option<u32> {
-    let (count, unit) = text.strip_prefix("interval ")?.split_once(' ')?;
+    let text = text.to_ascii_lowercase();
+    let (count, unit) = text.strip_prefix("interval ").unwrap_or(&text).split_once(' ')?;
     let hours = match unit.strip_suffix('s').unwrap_or(unit) {
         "hour" => 1,
         "day" => 24,

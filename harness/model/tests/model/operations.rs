@@ -80,6 +80,8 @@ fn invalid_steps_are_refused() {
         &[
             ("CREATE TABLE t (a INT, A INT)", "Must duplicate-column"),
             ("CREATE TABLE t (a INT) PARTITIONED BY (b)", "Must unknown-column"),
+            ("CREATE TABLE t (a INT, g INT GENERATED ALWAYS AS (b))", "Must unknown-column"),
+            ("CREATE TABLE t (a INT INVARIANT (b > 0))", "unspecified"),
             ("CREATE TABLE t (a INT, b INT) PARTITIONED BY (b, B)", "Must duplicate-partition-column"),
             ("DELETE FROM t", "ill-formed"),
             ("CREATE TABLE t (a INT) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'banana')", "unspecified"),
@@ -98,6 +100,8 @@ fn a_failing_expression_allows_an_error_a_spared_row_or_the_exact_answer() {
             ("UPDATE t SET k = k + 1", "Expression overflow"),
             ("SELECT k FROM t WHERE CAST(k AS DECIMAL(3, 2)) > 0", "Expression bad-cast | 1 | 1; 2147483647"),
             ("UPDATE t SET k = k + 1 WHERE k = 1", "May needless-error | 2 0; 2147483647 0"),
+            // The reason is the error that decides, and not one on a row that the write leaves alone.
+            ("UPDATE t SET w = 1 % (k - 1), k = k + 1 WHERE k > 1", "Expression overflow"),
             ("UPDATE t SET k = k + 1, w = nosuch WHERE k = 1", "Must unknown-column"),
         ],
     );

@@ -175,3 +175,83 @@ fn a_merge_may_refuse_its_source_for_a_not_null_field() {
         ],
     );
 }
+
+#[test]
+fn a_write_may_leave_out_what_spark_fills_with_null() {
+    let table = "CREATE TABLE t (k INT, g INT GENERATED ALWAYS AS (k + 1), v INT);";
+    assert_outcomes(
+        table,
+        &[
+            ("INSERT WITH SCHEMA EVOLUTION INTO t (k) VALUES (1)", "Unusual column-left-out | 1 2 NULL"),
+            ("INSERT WITH SCHEMA EVOLUTION INTO t (v) VALUES (1)", "May column-left-out | NULL NULL 1"),
+        ],
+    );
+    assert_outcomes(
+        "CREATE TABLE t (x STRUCT<a INT, b INT>);",
+        &[("INSERT INTO t VALUES (named_struct('a', 1))", "Unusual field-left-out | STRUCT(1, NULL)")],
+    );
+}
+
+#[test]
+fn only_spark_must_cut_a_float_to_an_integer_column_in_an_evolving_merge() {
+    let merge = |how: &str, value: &str| {
+        format!(
+            "MERGE {how} INTO t USING (VALUES (9, {value})) AS s (k, v) ON t.k = s.k WHEN MATCHED THEN UPDATE SET *"
+        )
+    };
+    assert_outcomes(
+        PLAIN,
+        &[
+            (&merge("WITH SCHEMA EVOLUTION", "4.5D"), "Unusual evolving-narrows | 1 10; 2 NULL"),
+            (&merge("WITH SCHEMA EVOLUTION", "4"), "1 10; 2 NULL"),
+            (&merge("", "4.5D"), "1 10; 2 NULL"),
+        ],
+    );
+}
+
+#[test]
+fn a_restore_of_a_replaced_identity_column_is_left_open() {
+    let restore = |column: &str| {
+        let table = format!("TABLE t (k INT, i BIGINT {column})");
+        outcome(&format!("CREATE {table}; REPLACE {table}"), "RESTORE TABLE t TO VERSION AS OF 0")
+    };
+    assert_eq!(restore("GENERATED ALWAYS AS IDENTITY"), "unspecified");
+    assert_ne!(restore(""), "unspecified");
+}
+
+#[test]
+fn an_evolving_merge_may_refuse_an_unused_column_of_another_shape() {
+    let merge = |how: &str| {
+        let merge = format!("MERGE {how} INTO t USING (VALUES (array(1))) AS s (k) ON false WHEN MATCHED THEN DELETE");
+        outcome("CREATE TABLE t (k INT)", &merge)
+    };
+    assert!(merge("WITH SCHEMA EVOLUTION").starts_with("May evolving-reshapes"));
+    assert!(!merge("").contains("evolving-reshapes"));
+}
+
+#[test]
+fn a_replaced_table_may_keep_only_the_features_that_spark_keeps() {
+    let table = |properties: &str| {
+        played(&format!("CREATE TABLE t (k INT) TBLPROPERTIES ({properties})")).current().unwrap().definition.clone()
+    };
+    let (vectors, feed) = ("'delta.enableDeletionVectors' = 'true'", "'delta.enableChangeDataFeed' = 'true'");
+    let kept = |old: &str, got: &str| {
+        let mut outcomes = deltacheck_model::Outcomes::default();
+        outcomes.adopt_kept_features(&table(old), &table(got));
+        outcomes.effect.definition.properties.into_keys().collect::<Vec<_>>()
+    };
+    let both = format!("{vectors}, {feed}");
+    assert_eq!(kept(&both, &both), ["delta.enableDeletionVectors"]);
+    assert!(kept(&both, feed).is_empty() && kept(feed, &both).is_empty());
+}
+
+#[test]
+fn an_evolving_write_that_overflows_either_fails_or_has_the_new_schema() {
+    let table = "CREATE TABLE t (a BIGINT); INSERT INTO t VALUES (-9223372036854775808);";
+    let merge = "MERGE WITH SCHEMA EVOLUTION INTO t USING (VALUES (0)) AS s (b) ON true
+        WHEN MATCHED THEN UPDATE SET a = t.a * -1, b = s.b";
+    assert_eq!(schema(&format!("{table} {merge}")), "(a BIGINT)");
+    let last = crate::steps(&format!("{table} {merge}")).pop().unwrap();
+    let outcomes = played(table).simulate(&last).unwrap().unwrap();
+    assert_eq!(outcomes.effect.definition.schema.to_string(), "(a BIGINT, b INT)");
+}

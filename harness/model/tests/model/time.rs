@@ -81,6 +81,24 @@ fn changes_since_a_time_have_four_cases() {
 }
 
 #[test]
+fn spark_refuses_a_range_that_starts_too_late_and_reads_one_that_ends_too_late() {
+    let force = |range: &str| {
+        let step = steps(&format!("SELECT * FROM table_changes('t', {range})")).remove(0);
+        format!("{:?}", played(THREE).simulate(&step).unwrap().unwrap().force())
+    };
+    let ranges = ["4", "3, 2", "2, 9", "TIMESTAMP AS OF STEP two, TIMESTAMP AS OF BEFORE STEP two"];
+    assert_eq!(ranges.map(force), ["Some(Spark)", "Some(Spark)", "Some(May)", "Some(May)"]);
+}
+
+#[test]
+fn a_retention_is_read_as_spark_reads_it() {
+    for text in ["interval 2 weeks", "14 days", "INTERVAL 336 Hours"] {
+        let create = format!("CREATE TABLE t (k INT) TBLPROPERTIES ('delta.deletedFileRetentionDuration' = '{text}')");
+        assert_eq!(played(&create).current().unwrap().definition.retention_hours(), 336, "{text}");
+    }
+}
+
+#[test]
 fn spark_may_refuse_an_old_feed_and_a_lite_vacuum_of_a_cleaned_log() {
     let after = |days: u32| format!("{THREE} ADVANCE CLOCK {days} DAYS;");
     assert!(feed(&after(6), "2").starts_with("2: -1 +2"));
@@ -95,6 +113,21 @@ fn the_feed_needs_its_property_for_the_whole_range() {
         ALTER TABLE t SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true'); DELETE FROM t";
     assert_eq!(feed(table, "2, 3"), "2: - + | 3: -1 +");
     assert!(feed(table, "1, 3").starts_with("change-feed-off"));
+}
+
+#[test]
+fn the_feed_is_left_open_where_a_replaced_table_is_laid_out_anew() {
+    let replaced = |layout: &str| {
+        let table = |layout: &str| {
+            format!("TABLE t (k INT, p INT) {layout} TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')")
+        };
+        feed(&format!("CREATE {}; INSERT INTO t VALUES (1, 2); REPLACE {}", table(""), table(layout)), "2")
+    };
+    assert!(replaced("").starts_with("2: -1"));
+    assert_eq!(replaced("PARTITIONED BY (p)"), "unspecified");
+    let mapped =
+        "TABLE t (k INT) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true', 'delta.columnMapping.mode' = 'id')";
+    assert_eq!(feed(&format!("CREATE {mapped}; INSERT INTO t VALUES (1); REPLACE {mapped}"), "2"), "unspecified");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use deltacheck_core::{EngineError, ErrorClass};
 use deltacheck_log::actions::Action;
-use deltacheck_model::{BinaryOp, DataType, Request, SchemaMode, Then, Value, When};
+use deltacheck_model::{BinaryOp, DataType, Reorganization, Request, SchemaMode, Then, Value, When};
 
 use super::edits::*;
 use super::{Mutant, mutant};
@@ -158,6 +158,13 @@ pub(super) const ALL: &[Mutant] = &[
     mutant("optimize-idle", "OPTIMIZE leaves the files as they are", |it| {
         it.request = |request, _| {
             if matches!(request, Request::Optimize { predicate: None, z_order } if z_order.is_empty()) {
+                *request = Request::CleanLog;
+            }
+        };
+    }),
+    mutant("purge-idle", "REORG leaves the deletion vectors as they are", |it| {
+        it.request = |request, _| {
+            if matches!(request, Request::Reorganize(Reorganization::Purge(_))) {
                 *request = Request::CleanLog;
             }
         };

@@ -49,7 +49,8 @@ impl Transaction<'_> {
     /// Gives the files from before row tracking an `add` of their own, which then gets ids.
     fn backfill_row_ids(&mut self) -> Result<()> {
         let Some(start) = self.start.clone() else { return Ok(()) };
-        if !self.design.is_set(ROW_TRACKING) || start.design.is_set(ROW_TRACKING) || self.operation == "RESTORE" {
+        let chooses_its_files = matches!(self.operation, "RESTORE" | "REPLACE TABLE");
+        if !self.design.is_set(ROW_TRACKING) || start.design.is_set(ROW_TRACKING) || chooses_its_files {
             return Ok(());
         }
         for add in start.files().filter(|add| add.base_row_id.is_none()) {

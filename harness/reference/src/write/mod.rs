@@ -148,6 +148,7 @@ impl<'a> Transaction<'a> {
             rows_updated: rows(ChangeKind::UpdatePostimage),
             rows_deleted: rows(ChangeKind::Delete),
             files_added: files("add"),
+            bytes_added: None,
             files_removed: files("remove"),
         }
     }

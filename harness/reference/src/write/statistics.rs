@@ -36,13 +36,16 @@ impl Transaction<'_> {
             return None;
         }
         let indexed = design.number("delta.dataSkippingNumIndexedCols").unwrap_or(INDEXED_COLUMNS);
-        let indexed = if matches!(choice, Statistics::Absent | Statistics::Count) { 0 } else { indexed };
+        let has_no_bounds = matches!(choice, Statistics::Absent | Statistics::Count);
+        let indexed = if has_no_bounds { 0 } else { indexed };
+        let named = design.property("delta.dataSkippingStatsColumns").filter(|_| !has_no_bounds).unwrap_or_default();
+        let is_named = |name: &str| named.split(',').any(|own| own.trim().trim_matches('`') == name);
         let mut survey =
             Survey { seams: &self.table.seams, choice, seen: 0, indexed: indexed.try_into().unwrap_or(usize::MAX) };
         let mut entries = Entries::default();
         for (place, column) in design.data_columns() {
             let cells: Vec<&Value> = rows.iter().map(|row| &row[place]).collect();
-            survey.column(column, &cells, design.is_clustered_by(&column.name), &mut entries);
+            survey.column(column, &cells, design.is_clustered_by(&column.name) || is_named(&column.name), &mut entries);
         }
         let mut fields = vec![format!(r#""numRecords":{}"#, rows.len())];
         fields.extend(

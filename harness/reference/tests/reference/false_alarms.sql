@@ -23,3 +23,8 @@ INSERT INTO t VALUES (0);
 OPEN a;
 INSERT WITH SCHEMA EVOLUTION INTO t VALUES (1);
 a: DELETE FROM t;
+
+-- The files of a replaced table get no row ids, since they go.
+CREATE TABLE t (a INT);
+INSERT INTO t VALUES (0);
+REPLACE TABLE t (a INT) TBLPROPERTIES ('delta.enableRowTracking' = 'true');

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use deltacheck_core::log::Storage;
+use deltacheck_core::log::scratch::Scratch;
 use deltacheck_core::model::{Form, Request, Scan, Step, Value};
 use deltacheck_core::{
-    Case, Commit, DeclaredForm, Engine, EngineError, EngineInfo, Executor, Generator, Known, Metrics, Profile, Reading,
-    Run, Runner, Source, StepResult,
+    Case, Commit, DeclaredForm, Engine, EngineError, EngineInfo, ErrorClass, Executor, Generator, Known, Metrics,
+    Profile, Reading, Run, Runner, Source, StepResult,
 };
 use deltacheck_reference::Reference;
 
@@ -15,16 +16,20 @@ const TABLE: &str = "CREATE TABLE t (k INT, p STRING) PARTITIONED BY (p)
     INSERT INTO t VALUES (1, 'a'), (2, 'a'), (3, 'b');";
 const INSERT: &str = "INSERT INTO t VALUES (4, 'a'), (5, 'a')";
 
+type Substitute = fn(&Request) -> Result<Request, EngineError>;
+
 struct Heedless {
     inner: Reference,
     form: Form,
     /// What it gives for any read in another form than the plain one: the names of its columns, and its rows.
     answer: Option<(&'static str, Vec<Vec<Value>>)>,
+    /// What it does in the place of a write in another form than the plain one.
+    instead: Option<Substitute>,
 }
 
 impl Heedless {
     fn new(answer: Option<(&'static str, Vec<Vec<Value>>)>) -> Self {
-        Self { inner: Reference::in_memory(), form: Form::default(), answer }
+        Self { inner: Reference::in_memory(), form: Form::default(), answer, instead: None }
     }
 }
 
@@ -49,6 +54,19 @@ impl Engine for Heedless {
         forms.push(DeclaredForm::new("create", &["first-write"], &["create"]));
         forms.push(DeclaredForm::new("limit", &["1", "9"], &["select", "history"]));
         forms.push(DeclaredForm::new("answer", &["count", "bounds", "files", "partitions", "estimate"], &["select"]));
+        for (option, values) in [
+            ("commits", &["each", "one"][..]),
+            ("hooks", &["default", "no-checkpoint", "no-cleanup"]),
+            ("pages", &["few-rows", "plain"]),
+            ("retries", &["0", "1"]),
+            ("statistics", &["off", "short"]),
+            ("upkeep", &["complete"]),
+        ] {
+            let mut undrawn =
+                DeclaredForm::new(option, values, &["append", "optimize", "vacuum", "checkpoint", "clean-log"]);
+            undrawn.weight = 0;
+            forms.push(undrawn);
+        }
         EngineInfo { forms, ..self.inner.info() }
     }
 
@@ -60,12 +78,17 @@ impl Engine for Heedless {
         self.inner.begin()
     }
 
+    fn refresh(&mut self) -> Result<(), EngineError> {
+        self.inner.refresh()
+    }
+
     fn open(&mut self, writer: &str) -> Result<(), EngineError> {
         self.inner.open(writer)
     }
 
     fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<Metrics, EngineError> {
-        self.inner.write(writer, request)
+        let other = self.instead.filter(|_| !self.form.is_plain()).map(|instead| instead(request)).transpose()?;
+        self.inner.write(writer, other.as_ref().unwrap_or(request))
     }
 
     fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
@@ -80,6 +103,10 @@ impl Engine for Heedless {
 
     fn files(&self) -> Option<Arc<dyn Storage>> {
         self.inner.files()
+    }
+
+    fn scratch(&self) -> Option<Arc<dyn Scratch>> {
+        self.inner.scratch()
     }
 }
 
@@ -102,6 +129,8 @@ fn verdict(engine: &mut Heedless, last_step: &str) -> String {
 fn an_option_that_is_not_followed_is_found() {
     let replacing = "INSERT WITH SCHEMA REPLACEMENT OVERWRITE t VALUES (1, 'a')";
     let optimize = format!("{INSERT}; OPTIMIZE t");
+    let in_two_partitions = format!("INSERT INTO t VALUES (6, 'b'); {optimize}");
+    let stale = format!("OPEN a; {INSERT}; a: {INSERT}");
     for (step, form, expected) in [
         (INSERT, "batches = 'several', codec = 'snappy', row_group = 2", ""),
         (INSERT, "codec = 'gzip'", "form codec"),
@@ -110,6 +139,14 @@ fn an_option_that_is_not_followed_is_found() {
         (INSERT, "bloom_filter = 'on'", "form bloom-filter"),
         (INSERT, "note = 'nightly load'", "form note"),
         (INSERT, "hooks = 'off'", "form hooks"),
+        (INSERT, "hooks = 'no-checkpoint'", "form hooks"),
+        (INSERT, "pages = 'plain'", "form pages"),
+        ("INSERT INTO t SELECT id, 'a' FROM range(40)", "pages = 'few-rows'", "form pages"),
+        (INSERT, "statistics = 'off'", "form statistics"),
+        (&stale, "retries = 1", ""),
+        (&stale, "retries = 0", "form retries"),
+        (&optimize, "upkeep = 'complete', commits = 'one'", ""),
+        (&in_two_partitions, "upkeep = 'complete', commits = 'each'", "form upkeep"),
         (INSERT, "name = 'sales'", "form name"),
         (INSERT, "mode = 'ignore'", "snapshot rows"),
         (INSERT, "mode = 'error'", "outcome table-exists"),
@@ -126,6 +163,32 @@ fn an_option_that_is_not_followed_is_found() {
     ] {
         assert_eq!(verdict(&mut Heedless::new(None), &format!("{step} WITH FORM ({form})")), expected, "{step} {form}");
     }
+}
+
+#[test]
+fn upkeep_that_is_left_undone_is_found() {
+    let with = |instead| Heedless { instead: Some(instead), ..Heedless::new(None) };
+    let without_checkpoints = "ALTER TABLE t SET TBLPROPERTIES ('delta.checkpointInterval' = '99')";
+    let (checkpoint, clean) = (|_: &Request| Ok(Request::Checkpoint), |_: &Request| Ok(Request::CleanLog));
+    let everywhere = |_: &Request| Ok(Request::Optimize { predicate: None, z_order: Vec::new() });
+    for (steps, instead) in [
+        ("DELETE FROM t; ADVANCE CLOCK 8 DAYS; VACUUM t FULL".to_owned(), clean as Substitute),
+        (format!("{INSERT}; OPTIMIZE t"), clean),
+        (format!("{INSERT}; OPTIMIZE t WHERE p = 'b'"), everywhere),
+        (format!("{without_checkpoints}; CHECKPOINT t"), clean),
+        (format!("{INSERT}; ADVANCE CLOCK 40 DAYS; CLEAN LOG t"), checkpoint),
+    ] {
+        let steps = format!("{steps} WITH FORM (upkeep = 'complete')");
+        assert_eq!(verdict(&mut Heedless::new(None), &steps), "", "{steps}");
+        assert!(verdict(&mut with(instead), &steps).starts_with("form upkeep"), "{steps}");
+    }
+}
+
+#[test]
+fn a_broken_promise_is_a_finding_even_where_an_error_would_be_right() {
+    let instead = |_: &Request| Err(EngineError::new(ErrorClass::BrokenPromise, "it is not as documented"));
+    let engine = &mut Heedless { instead: Some(instead), ..Heedless::new(None) };
+    assert_eq!(verdict(engine, &format!("{INSERT} WITH FORM (mode = 'error')")), "form promise");
 }
 
 #[test]

@@ -930,3 +930,9 @@ INSERT INTO t VALUES (0, 0);
 BEGIN RACE;
 a: RESTORE TABLE t TO VERSION AS OF STEP first;
 END RACE;
+
+-- mutant purge-idle layout/not-purged
+CREATE TABLE t (a INT) TBLPROPERTIES ('delta.enableDeletionVectors' = 'true');
+INSERT INTO t VALUES (1), (2);
+DELETE FROM t WHERE a = 1;
+REORG TABLE t APPLY (PURGE);

@@ -2,6 +2,7 @@
 
 mod campaigns;
 mod choices;
+mod file_system;
 mod forms;
 mod mutants;
 mod races;

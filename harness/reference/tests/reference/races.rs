@@ -1,9 +1,11 @@
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use deltacheck_core::{
-    Case, Engine, EngineInfo, Executor, Facts, Generator, Known, Profile, Refusal, Run, Runner, StepResult,
+    Case, Engine, EngineError, EngineInfo, Executor, Facts, Generator, Known, Metrics, Profile, Racer, Reading,
+    Refusal, Run, Runner, Source, StepResult, Turnstile,
 };
-use deltacheck_model::{Action, StoreFault};
+use deltacheck_model::{Action, Request, Scan, StoreFault};
 use deltacheck_reference::{Mutant, Reference};
 
 const OVERWRITES: &str = "CREATE TABLE t (k INT);
@@ -14,7 +16,7 @@ fn cases(profile: Profile, count: u64) -> Vec<Case> {
     (0..count).map(|index| generator.case(1, index)).collect()
 }
 
-fn run(mut engine: Reference, case: &str) -> Run {
+fn run(mut engine: impl Engine, case: &str) -> Run {
     Runner::new(&mut engine, &Known::default()).execute(&Case::from_bytes(case.as_bytes()).unwrap(), false).unwrap()
 }
 
@@ -108,4 +110,65 @@ fn each_actor_has_its_own_result() {
     else {
         panic!("{:?}", run.steps)
     };
+}
+
+/// Its actors do not tell which version they have read, and leave out so many of its rows.
+struct Silent {
+    engine: Box<dyn Engine>,
+    is_actor: bool,
+    lost_rows: usize,
+}
+
+impl Engine for Silent {
+    fn info(&self) -> EngineInfo {
+        self.engine.info()
+    }
+
+    fn begin(&mut self) -> Result<(), EngineError> {
+        self.engine.begin()
+    }
+
+    fn open(&mut self, writer: &str) -> Result<(), EngineError> {
+        self.engine.open(writer)
+    }
+
+    fn write(&mut self, writer: Option<&str>, request: &Request) -> Result<Metrics, EngineError> {
+        self.engine.write(writer, request)
+    }
+
+    fn read(&mut self, source: Source<'_>, scan: &Scan) -> Result<Reading, EngineError> {
+        let mut reading = self.engine.read(source, scan)?;
+        if self.is_actor {
+            reading.version = Reading::UNTOLD;
+            reading.rows.truncate(reading.rows.len() - self.lost_rows);
+        }
+        Ok(reading)
+    }
+
+    fn files(&self) -> Option<Arc<dyn deltacheck_core::log::Storage>> {
+        self.engine.files()
+    }
+
+    fn racer(&mut self, turnstile: Turnstile) -> Result<Racer, EngineError> {
+        let (start, lost_rows) = (self.engine.racer(turnstile)?, self.lost_rows);
+        Ok(Box::new(move || Ok(Box::new(Self { engine: start()?, is_actor: true, lost_rows }))))
+    }
+}
+
+#[test]
+fn a_read_without_a_version_must_be_of_one_that_was_the_latest_while_it_ran() {
+    let rules = |schedule: &str, lost_rows| {
+        let case = format!(
+            "CREATE TABLE t (k INT); INSERT INTO t VALUES (1), (2);
+            BEGIN RACE; a: INSERT INTO t VALUES (3), (4); b: SELECT * FROM t; END RACE {schedule};"
+        );
+        let run = run(Silent { engine: Box::new(Reference::in_memory()), is_actor: false, lost_rows }, &case);
+        Vec::from_iter(run.failures.into_iter().map(|failure| failure.signature.rule))
+    };
+    for schedule in ["RUN a", "RUN b", "RUN b UP TO LISTING THE LOG RUN a", "RUN b UP TO READING DATA RUN a"] {
+        assert!(rules(schedule, 0).is_empty(), "{schedule}");
+        assert_eq!(rules(schedule, 1), ["rows"], "{schedule}");
+    }
+    // Those are the rows of a version, but of one that had been replaced before the read began.
+    assert_eq!(rules("RUN a", 2), ["rows"]);
 }

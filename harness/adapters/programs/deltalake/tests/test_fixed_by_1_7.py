@@ -7,8 +7,10 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from deltalake import DeltaTable, QueryBuilder, WriterProperties, write_deltalake
+from deltalake import DeltaTable, QueryBuilder, TableFeatures, WriterProperties, write_deltalake
 from deltalake.exceptions import DeltaError
+from deltalake.fs import DeltaStorageHandler
+from deltalake.transaction import AddAction
 from test_known import table_of
 
 
@@ -116,3 +118,51 @@ def test_delete_ignores_writer_properties(tmp_path):
     table.delete("x = 0", writer_properties=WriterProperties(compression="GZIP"))
     [file] = table.file_uris()
     assert pq.ParquetFile(file).metadata.row_group(0).column(0).compression == "ZSTD"
+
+
+def test_z_order_forgets_unfiltered_partitions(tmp_path):
+    write_deltalake(tmp_path, pa.table({"x": [0], "p": ["a"], "q": [0]}), partition_by=["p", "q"])
+    DeltaTable(tmp_path).optimize.z_order(["x"], partition_filters=[("p", "=", "a")])
+    assert DeltaTable(tmp_path).to_pyarrow_table()["q"].to_pylist() == [None]
+
+
+def test_new_values_end_at_a_quote(tmp_path):
+    table = table_of(tmp_path, ["a"])
+    table.update(new_values={"x": "It's so, isn't it"})
+    assert table.to_pyarrow_table()["x"].to_pylist() == ["It"]
+
+
+def test_optimize_optional_field(tmp_path):
+    required = pa.struct([pa.field("a", pa.int64(), nullable=False)])
+    table = DeltaTable.create(tmp_path, pa.schema([("x", required)]))
+    for name in ("one.parquet", "two.parquet"):
+        pq.write_table(pa.table({"x": [{"a": 0}]}), tmp_path / name)
+        action = AddAction(name, (tmp_path / name).stat().st_size, {}, 0, True, '{"numRecords": 1}')
+        DeltaTable(tmp_path).create_write_transaction([action], "append", table.schema())
+    with pytest.raises(DeltaError, match="Cannot cast nullable struct field"):
+        DeltaTable(tmp_path).optimize.compact()
+
+
+def test_merge_needs_source_alias(tmp_path):
+    merger = table_of(tmp_path, [0]).merge(pa.table({"id": [0]}), "t.x = id", target_alias="t")
+    with pytest.raises(DeltaError, match="Predicate references unknown column"):
+        merger.when_matched_delete().execute()
+
+
+def test_file_system_cannot_copy(tmp_path):
+    (tmp_path / "one").touch()
+    with pytest.raises(TypeError, match="unexpected keyword argument"):
+        DeltaStorageHandler(str(tmp_path)).copy_file("one", "two")
+
+
+def test_log_compaction_brings_deleted_rows_back(tmp_path):
+    table_of(tmp_path, [1], configuration={"delta.deletedFileRetentionDuration": "interval 0 seconds"}).delete()
+    table_of(tmp_path, [2], [3]).compact_logs(1, 3)
+    DeltaTable(tmp_path).create_checkpoint()
+    assert 1 in DeltaTable(tmp_path).to_pyarrow_table()["x"].to_pylist()
+
+
+def test_add_feature_drops_legacy_features(tmp_path):
+    table = table_of(tmp_path, [0], configuration={"delta.enableChangeDataFeed": "true"})
+    table.alter.add_feature(TableFeatures.AppendOnly, allow_protocol_versions_increase=True)
+    assert "changeDataFeed" not in DeltaTable(tmp_path).protocol().writer_features

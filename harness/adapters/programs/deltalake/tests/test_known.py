@@ -3,12 +3,16 @@
 import datetime
 import json
 import math
+import subprocess
+import sys
 from decimal import Decimal
+from time import sleep
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
-from deltalake import DeltaTable, Field, write_deltalake
+from deltalake import DeltaTable, Field, PostCommitHookProperties, TableFeatures, write_deltalake
 from deltalake.exceptions import DeltaError
 
 X = pc.field("x")
@@ -110,3 +114,83 @@ def test_tuple_filter_overflows_nanoseconds(tmp_path):
     time = datetime.datetime(1600, 1, 1, tzinfo=datetime.timezone.utc)
     with pytest.raises(DeltaError, match="to Nanosecond"):
         table_of(tmp_path, [time]).to_pyarrow_table(filters=[("x", "=", time)], engine="datafusion")
+
+
+def test_optimize_ignores_hooks(tmp_path):
+    table = table_of(tmp_path, [1], [2], configuration={"delta.checkpointInterval": "1"})
+    table.optimize.compact(post_commithook_properties=PostCommitHookProperties(create_checkpoint=False))
+    assert (tmp_path / "_delta_log" / f"{2:020}.checkpoint.parquet").exists()
+
+
+def test_vacuum_ignores_hooks(tmp_path):
+    table = table_of(tmp_path, [1], configuration={"delta.checkpointInterval": "1"})
+    table.delete()
+    sleep(0.01)
+    table.vacuum(0, False, False, post_commithook_properties=PostCommitHookProperties(create_checkpoint=False))
+    assert list(tmp_path.glob("_delta_log/*[23].checkpoint.parquet"))
+
+
+def test_pyarrow_pointer_to_lost_checkpoint(tmp_path):
+    table_of(tmp_path, [1])
+    (tmp_path / "_delta_log" / "_last_checkpoint").write_text('{"version": 0, "size": 3}')
+    with pytest.raises(DeltaError, match="_last_checkpoint hint"):
+        DeltaTable(tmp_path).to_pyarrow_table()
+
+
+def test_retention_needs_the_word_interval(tmp_path):
+    table = table_of(tmp_path, [1], configuration={"delta.deletedFileRetentionDuration": "30 days"})
+    with pytest.raises(DeltaError, match="greater than 168 hours"):
+        table.vacuum(1)
+
+
+def test_old_handle_misnumbers_history(tmp_path):
+    table_of(tmp_path, [1], [2])
+    assert [commit["version"] for commit in DeltaTable(tmp_path, version=0).history()] == [0, -1]
+
+
+def test_log_compaction_drops_old_removals(tmp_path):
+    table = table_of(tmp_path, [1], configuration={"delta.deletedFileRetentionDuration": "interval 0 seconds"})
+    table.delete()
+    table = table_of(tmp_path, [2])
+    table.compact_logs(1, 2)
+    [compacted] = (tmp_path / "_delta_log").glob("*.compacted.json")
+    assert '"remove"' in (tmp_path / "_delta_log" / f"{1:020}.json").read_text()
+    assert '"remove"' not in compacted.read_text()
+
+
+def test_sliced_struct_of_structs_aborts(tmp_path):
+    script = f"""
+import deltalake, pyarrow as pa
+deltalake.write_deltalake({str(tmp_path)!r}, pa.record_batch({{"x": [{{"a": {{"b": 1}}}}] * 2}}).slice(1))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert done.returncode != 0 and "end <= self.len()" in done.stderr
+
+
+def latest_protocol(path):
+    lines = [line for commit in sorted(path.glob("_delta_log/*.json")) for line in commit.read_text().splitlines()]
+    return [action["protocol"] for action in map(json.loads, lines) if "protocol" in action][-1]
+
+
+def test_add_feature_drops_invariants(tmp_path):
+    invariant = {"delta.invariants": json.dumps({"expression": {"expression": "x > 0"}})}
+    table = DeltaTable.create(tmp_path, pa.schema([pa.field("x", pa.int32(), metadata=invariant)]))
+    table.alter.add_feature(TableFeatures.AppendOnly, allow_protocol_versions_increase=True)
+    assert latest_protocol(tmp_path)["writerFeatures"] == ["appendOnly"]
+
+
+def test_replace_table_drops_features_and_restore_after_replace_lacks_feature(tmp_path):
+    schema = pa.schema([("x", pa.timestamp("us"))])
+    DeltaTable.create(tmp_path, schema, configuration={"delta.enableDeletionVectors": "true"})
+    assert "deletionVectors" in latest_protocol(tmp_path)["readerFeatures"]
+    DeltaTable.create(tmp_path, schema, mode="overwrite")
+    assert "deletionVectors" not in latest_protocol(tmp_path)["readerFeatures"]
+    DeltaTable(tmp_path).restore(0)
+    assert DeltaTable(tmp_path).metadata().configuration["delta.enableDeletionVectors"] == "true"
+    assert "deletionVectors" not in latest_protocol(tmp_path)["readerFeatures"]
+
+
+def test_update_writes_nanoseconds(tmp_path):
+    table = table_of(tmp_path, [0], of=pa.timestamp("us", "UTC"))
+    table.update({"x": "COALESCE(x, DATE '2000-01-01')"})
+    assert pq.read_schema(table.file_uris()[0]).field("x").type.unit == "ns"

@@ -1,7 +1,9 @@
 //! Delta Kernel for Rust as an adapter: the message loop.
 
+mod declarations;
 mod filter;
 mod kernel;
+mod write;
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -92,3 +92,15 @@ def test_feed_starts_late(t):
     feed = "SELECT k FROM table_changes('@', '2000-01-01 00:00:00') ORDER BY k"
     assert t.sql(feed) == [(1,), (2,)]
     assert cleaned.sql(feed) == [(2,)]
+
+
+def test_purge_skips_clustered_files(t):
+    t.sql(
+        "CREATE TABLE @ (a INT) USING delta CLUSTER BY (a) TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')",
+        "INSERT INTO @ VALUES (1), (2)",
+        "OPTIMIZE @",
+        "DELETE FROM @ WHERE a = 1",
+        "REORG TABLE @ APPLY (PURGE)",
+    )
+    [(live,)] = t.sql("SELECT _metadata.file_name FROM @")
+    assert sorted(pq.read_table(t.path / live)["a"].to_pylist()) == [1, 2]

@@ -1,6 +1,21 @@
 //! What several sections of the page need.
 
-use crate::report::record::Report;
+use crate::report::record::{FindingRecord, Report};
+
+/// The class of a cell in which something was checked.
+pub(super) fn class_of(findings: &[&FindingRecord]) -> &'static str {
+    match findings {
+        [] => "clean",
+        _ if findings.iter().any(|finding| finding.more.fails) => "broken",
+        _ => "noted",
+    }
+}
+
+/// The id of a finding's place on the page.
+pub(super) fn anchor(finding: &FindingRecord) -> String {
+    let name = format!("{}-{}", finding.more.engine, finding.fingerprint);
+    name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-")
+}
 
 /// `12,345`.
 pub(super) fn grouped(number: u64) -> String {

@@ -3,6 +3,7 @@
 use deltacheck_log::requirement;
 use maud::{Markup, html};
 
+use super::common::anchor;
 use super::timeline::timeline;
 use crate::report::record::{FindingRecord, Report};
 use crate::words::printable;
@@ -27,7 +28,7 @@ fn finding(finding: &FindingRecord, is_open: bool) -> Markup {
     let drawn = more.timeline.as_ref().and_then(|race| more.detail.strip_suffix(&race.to_string()));
     let account = drawn.unwrap_or(&more.detail).trim_end();
     html! {
-        details .finding open[is_open] {
+        details .finding id=(anchor(finding)) open[is_open] {
             summary {
                 span class={ "tag " (finding.severity.to_string()) } { (finding.severity.to_string()) } " "
                 b { (printable(&finding.title)) } " "

@@ -1,11 +1,9 @@
-//! What each engine was tested on, and who read whose tables.
-
-use std::collections::BTreeSet;
+//! What each engine was tested on.
 
 use deltacheck_core::Pairs;
 use maud::{Markup, html};
 
-use super::common::{engines, grouped};
+use super::common::{class_of, engines, grouped};
 use crate::report::conformance::{Cell, by_feature, counts};
 use crate::report::pairs::{KINDS, covered};
 use crate::report::record::{FindingRecord, Report, TestResult};
@@ -67,26 +65,6 @@ fn conformance(report: &Report) -> Markup {
     }
 }
 
-pub(super) fn readers(report: &Report) -> Markup {
-    let readers: BTreeSet<&String> = report.each_run().iter().flat_map(|run| run.readers.keys()).collect();
-    let own = |writer: &str| {
-        let own = findings(report, writer).filter(|finding| finding.more.reader.is_none());
-        cell(runs(report, writer).map(|run| run.steps).sum(), "step", &own.collect::<Vec<_>>())
-    };
-    let other = |writer: &str, reader: &String| {
-        let reads = runs(report, writer).filter_map(|run| run.readers.get(reader)).map(|counts| counts.ran).sum();
-        let its = findings(report, writer).filter(|finding| finding.more.reader.as_ref() == Some(reader));
-        cell(reads, "read", &its.collect::<Vec<_>>())
-    };
-    html! {
-        div .wide { table {
-            tr { th { "reader" } @for writer in engines(report) { th { "written by " (writer) } } }
-            tr { th { "the writer itself" } @for writer in engines(report) { (own(writer)) } }
-            @for reader in &readers { tr { th { (reader) } @for writer in engines(report) { (other(writer, reader)) } } }
-        } }
-    }
-}
-
 pub(super) fn pairs(report: &Report) -> Markup {
     let of = |engine: &str| {
         let mut pairs = Pairs::default();
@@ -111,14 +89,11 @@ pub(super) fn pairs(report: &Report) -> Markup {
 /// Work that was checked, and what it found. A cell without either is never shown as passed.
 fn cell(checked: u64, noun: &str, findings: &[&FindingRecord]) -> Markup {
     let new = findings.iter().filter(|finding| !finding.known).count();
-    let class = match findings {
-        [] if checked == 0 => return html! { td .quiet { "not run" } },
-        [] => "clean",
-        _ if findings.iter().any(|finding| finding.more.fails) => "broken",
-        _ => "noted",
-    };
+    if checked == 0 && findings.is_empty() {
+        return html! { td .quiet { "not run" } };
+    }
     html! {
-        td class=(class) {
+        td class=(class_of(findings)) {
             @if checked == 1 { (counted(checked, noun)) } @else { (grouped(checked)) " " (noun) "s" }
             @if new > 0 { ", " b { (new) " new" } }
             @if findings.len() > new { ", " (findings.len() - new) " known" }

@@ -3,6 +3,7 @@
 mod chart;
 mod common;
 mod findings;
+mod grid;
 mod matrices;
 mod rules;
 mod timeline;
@@ -20,7 +21,7 @@ pub(super) fn page(report: &Report) -> String {
         ("findings", "Findings", findings::findings(report)),
         ("time", "Distinct findings over time", chart::chart(report)),
         ("features", "Engines by feature", matrices::features(report)),
-        ("readers", "Writers by reader", matrices::readers(report)),
+        ("readers", "Writers by reader", grid::grids(report)),
         ("pairs", "Pairs covered", matrices::pairs(report)),
         ("rules", "Rule coverage", rules::coverage(report)),
         ("runs", "Runs", runs(report)),

@@ -67,7 +67,7 @@ impl<'a> RaceCommit<'a> {
             return Err(actor.failure("read-commits", "commits", &format!("It wrote version {number}.")).into());
         };
         let after = files.reading_at(number).map_err(|error| actor.owns(unreadable(&error)))?;
-        if context.id_after(&operation).is_some_and(|id| id != after.table_id) {
+        if context.lost_id(&operation, &after.table_id).is_some() {
             let account = format!("Its version {number} is of another table.");
             return Err(actor.failure("table-id", "changes the table's id", &account).into());
         }

@@ -26,7 +26,24 @@ fn of_read(
     query: &Query,
     reading: &Reading,
 ) -> Result<Option<Failure>, Stop> {
-    let number = reading.version;
+    if reading.version != Reading::UNTOLD {
+        return of_version(context, actor, query, reading, reading.version);
+    }
+    let mut first = None;
+    for number in actor.window.start().unwrap_or(0)..=actor.window.end().unwrap_or(0) {
+        let Some(failure) = of_version(context, actor, query, reading, number)? else { return Ok(None) };
+        first.get_or_insert(failure);
+    }
+    Ok(first)
+}
+
+fn of_version(
+    context: &Context<'_>,
+    actor: &RaceActor<'_>,
+    query: &Query,
+    reading: &Reading,
+    number: u64,
+) -> Result<Option<Failure>, Stop> {
     let Some(version) = context.history.numbered(number).filter(|_| actor.window.contains(&Some(number))) else {
         let account = format!("It read version {number}, which was not the latest at any time while it ran.");
         return Ok(Some(actor.failure("stale-read", "gives a version that is not the latest", &account)));

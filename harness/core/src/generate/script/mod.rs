@@ -18,6 +18,7 @@ use super::storage;
 use super::swarm::{Kind, Swarm};
 use crate::capability::Capability;
 use crate::case::Case;
+use crate::engine::TableFormat;
 use crate::facts::tracker::FactTracker;
 use crate::known::KnownFinding;
 use crate::unspecified::open_write;
@@ -127,6 +128,9 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             }
             self.open_writers();
             self.add(kind);
+            if self.case.steps.last().is_some_and(|last| matches!(last.action, Action::Write(Operation::Replace(_)))) {
+                self.add(Some(Kind::Append));
+            }
             self.store(storage::choose_again);
         }
         self.store(|dice, _| storage::spoil_table(dice));
@@ -155,16 +159,24 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
     }
 
     fn create(&mut self) {
-        for _ in 0..2 * ATTEMPTS {
+        for attempt in 0..2 * ATTEMPTS {
             let mut definition = match &self.everyday {
                 Some(everyday) => everyday.definition(&mut self.dice, &self.swarm),
                 None => definition(&mut self.dice, &self.swarm),
             };
+            // Each table of a case may have a rule that the engine enforces, but cannot declare.
+            if attempt >= ATTEMPTS && self.has_limits() {
+                definition.rules.clear();
+            }
             let is_handed_over = self.co_writers_share == 100;
             let engine = &self.generator.engine;
             let creator = engine.co_writer.as_deref().filter(|_| is_handed_over).unwrap_or(engine);
             if creator.capabilities.contains(&Capability::StorageChoices) {
                 storage::choose(&mut self.dice, &self.swarm, &mut definition, engine.co_writer.is_some());
+            }
+            let may_have_uniform = self.generator.uniform > 0 && !is_handed_over && !self.swarm.profile.has_races();
+            if may_have_uniform && self.dice.percent(self.generator.uniform) {
+                definition.add_uniform();
             }
             let is_spoilt = self.dice.percent(self.swarm.invalid / 3);
             if is_spoilt {
@@ -319,7 +331,11 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             return step;
         }
         let given = Step { actor: Actor::CoWriter, ..step.clone() };
-        if self.dice.percent(self.co_writers_share) && engine.lacks(&given, self.catalog.main()).is_none() {
+        let is_beyond_it = engine.taker_of(&given).limits.needs_a_table && self.catalog.main().latest().is_none();
+        if self.dice.percent(self.co_writers_share)
+            && !is_beyond_it
+            && engine.lacks(&given, self.catalog.main()).is_none()
+        {
             given
         } else {
             step
@@ -333,7 +349,10 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
 
     /// `None` if the engine lacks the step, the model cannot judge it, or it has a trigger to step around.
     fn vet(&mut self, step: Step, worthwhile: impl Fn(&Outcomes) -> bool) -> Option<Candidate> {
-        if self.generator.engine.lacks(&step, self.catalog.history(step.table.as_deref())).is_some() {
+        let taker = self.generator.engine.taker_of(&step);
+        let step = taker.fitted(step)?;
+        let (engine, history) = (&self.generator.engine, self.catalog.history(step.table.as_deref()));
+        if engine.lacks(&step, history).is_some() || engine.format_rules_out(&step, history).is_some() {
             return None;
         }
         let mut catalog = self.catalog.clone();
@@ -344,9 +363,12 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         if !outcomes.iter().all(worthwhile) {
             return None;
         }
-        let mut tracker = (!self.avoided.is_empty()).then(|| self.tracker.clone());
+        let mut tracker = (!self.avoided.is_empty() || self.has_limits()).then(|| self.tracker.clone());
         if let Some(tracker) = &mut tracker {
             let facts = tracker.note(&step, &self.catalog, outcomes.as_ref());
+            if taker.limits.rule_out(&step, || facts.clone()).is_some() {
+                return None;
+            }
             let triggered: Vec<_> = self.avoided.iter().filter(|entry| entry.is_triggered_by(&facts)).collect();
             if !triggered.is_empty() {
                 self.drawn.steps_drawn += 1;
@@ -358,6 +380,11 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         }
         let is_refused = outcomes.is_some_and(|outcomes| outcomes.force() > Some(Force::May));
         Some(Candidate { step, is_refused, catalog, tracker })
+    }
+
+    fn has_limits(&self) -> bool {
+        let engine = &self.generator.engine;
+        engine.limits.need_facts() || engine.co_writer.as_ref().is_some_and(|other| other.limits.need_facts())
     }
 
     fn take(&mut self, Candidate { step, catalog, tracker, .. }: Candidate) {
@@ -374,6 +401,7 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
         let is_fit = |step: &Step| {
             self.coverage.is_some()
                 && self.avoided.is_empty()
+                && self.generator.engine.format == TableFormat::Delta
                 && self.generator.engine.lacks(step, self.catalog.main()).is_none()
                 && open_write(step, &self.catalog).is_some()
         };

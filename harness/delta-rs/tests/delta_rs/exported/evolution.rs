@@ -14,7 +14,7 @@ pub async fn repro() -> Result<(), Box<dyn std::error::Error>> {
     let rows = record_batch!(("k", Int32, [1]), ("v", Utf8, ["a"]))?;
     open_table(url.clone()).await?.write([rows]).with_schema_mode(SchemaMode::Merge).await?;
     let rows = record_batch!(("k", Int32, [1]), ("v", Utf8, ["b"]), ("w", Boolean, [true]))?;
-    let source = create_session().into_inner().read_batch(rows)?;
+    let source = create_session().into_inner().read_batches([rows])?;
     let merge = open_table(url.clone()).await?.merge(source, "t.k = s.k").with_source_alias("s").with_target_alias("t").with_merge_schema(true);
     merge.when_matched_update(|clause| clause.update("k", "s.k").update("v", "s.v").update("w", "s.w"))?.await?;
     let rows = record_batch!(("z", Float64, [1.5]))?;

@@ -35,7 +35,7 @@ pub async fn repro() -> Result<(), Box<dyn std::error::Error>> {
     open_table(url.clone()).await?.write([rows]).with_save_mode(SaveMode::Overwrite).with_replace_where("p = 'b'").await?;
     open_table(url.clone()).await?.update().with_update("v", "v + 1").with_predicate("k = 1").await?;
     let rows = record_batch!(("k", Int32, [3, 4]), ("v", Int32, [31, 40]), ("p", Utf8, ["b", "a"]))?;
-    let source = create_session().into_inner().read_batch(rows)?;
+    let source = create_session().into_inner().read_batches([rows])?;
     let merge = open_table(url.clone()).await?.merge(source, "t.k = s.k").with_source_alias("s").with_target_alias("t");
     merge.when_matched_update(|clause| clause.predicate("s.v > 0").update("k", "s.k").update("v", "s.v").update("p", "s.p"))?.when_not_matched_insert(|clause| clause.set("k", "s.k").set("p", "s.p"))?.when_not_matched_by_source_delete(|clause| clause.predicate("t.k > 9"))?.await?;
     open_table(url.clone()).await?.optimize().with_type(OptimizeType::ZOrder(vec!["k".into()])).with_filters(&[("p", "in".parse().unwrap(), FilterValue::Set(vec!["a"]))]).await?;

@@ -1,0 +1,50 @@
+//! Asks the system how much memory processes hold.
+
+pub(crate) use system::members_of_group;
+
+/// The resident memory of one process, in MiB. `None` if it has ended, or the system does not tell.
+pub fn resident_mib(id: u32) -> Option<u64> {
+    system::resident_bytes(id).map(|bytes| bytes >> 20)
+}
+
+#[cfg(not(target_os = "macos"))]
+mod system {
+    use std::fs;
+
+    pub fn members_of_group(leader: u32) -> Vec<u32> {
+        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+        let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
+        // SAFETY: it takes a plain number.
+        ids.filter(|id| unsafe { libc::getpgid(id.cast_signed()) } == leader.cast_signed()).collect()
+    }
+
+    pub fn resident_bytes(id: u32) -> Option<u64> {
+        let pages: u64 = fs::read_to_string(format!("/proc/{id}/statm")).ok()?.split(' ').nth(1)?.parse().ok()?;
+        // SAFETY: it takes a plain number.
+        Some(pages * u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?)
+    }
+}
+
+#[cfg(target_os = "macos")]
+mod system {
+    use std::mem::MaybeUninit;
+
+    pub fn members_of_group(leader: u32) -> Vec<u32> {
+        let mut ids = [0u32; 1024];
+        let size = size_of_val(&ids) as libc::c_int;
+        // SAFETY: it writes at most `size` bytes.
+        unsafe { libc::proc_listpgrppids(leader.cast_signed(), ids.as_mut_ptr().cast(), size) };
+        ids.into_iter().filter(|id| *id != 0).collect()
+    }
+
+    pub fn resident_bytes(id: u32) -> Option<u64> {
+        let mut info = MaybeUninit::<libc::proc_taskinfo>::uninit();
+        let size = size_of_val(&info) as libc::c_int;
+        // SAFETY: it writes at most `size` bytes, and the value is read only if it wrote them all.
+        unsafe {
+            let written =
+                libc::proc_pidinfo(id.cast_signed(), libc::PROC_PIDTASKINFO, 0, info.as_mut_ptr().cast(), size);
+            (written == size).then(|| info.assume_init().pti_resident_size)
+        }
+    }
+}

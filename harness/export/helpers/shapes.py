@@ -1,0 +1,1 @@
+../../adapters/programs/deltacheck_adapter/shapes.py

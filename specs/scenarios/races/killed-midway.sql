@@ -1,0 +1,14 @@
+-- deltacheck case 1
+-- A job that dies at any point leaves a sound table, on which the next one succeeds.
+CREATE TABLE t (k INT, v INT);
+INSERT INTO t VALUES (1, 0), (2, 0);
+BEGIN RACE;
+a: UPDATE t SET v = 1;
+END RACE RUN a UP TO WRITING A COMMIT, WHICH KILLS IT;
+BEGIN RACE;
+a: CHECKPOINT t;
+END RACE RUN a UP TO WRITING A CHECKPOINT, WHICH KILLS IT;
+BEGIN RACE;
+a: INSERT OVERWRITE t VALUES (3, 0);
+END RACE RUN a UP TO WRITING DATA, WHICH KILLS IT;
+INSERT INTO t VALUES (4, 0);
