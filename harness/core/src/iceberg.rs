@@ -5,10 +5,11 @@ use deltacheck_model::{Action, Alter, DataType, Force, History, Operation, Step}
 use crate::engine::{EngineInfo, TableFormat};
 
 /// The model's reasons for an error that only Delta has. To Iceberg, `k` and `K` are no duplicates.
-const DELTAS_OWN: [&str; 6] = [
+const DELTAS_OWN: [&str; 7] = [
     "append-only",
     "duplicate-column",
     "internal-property",
+    "last-column",
     "needs-column-mapping",
     "replace-where-mismatch",
     "type-change",

@@ -47,3 +47,12 @@ def test_timestamp_as_integer(t):
 
 def test_lz4_raw(t):
     fails("Required field 'codec'", t.of(INT, 1, compression="lz4"))
+
+
+def test_iso_timestamp_partition(t):
+    assert read(t.partitioned(TIMESTAMP, "2000-01-01 00:00:00")) == [["1", "2000-01-01 00:00:00"]]
+    assert read(t.partitioned(TIMESTAMP, "2000-01-01T00:00:00.000000Z")) == [["1", None]]
+
+
+def test_zstd_is_read(t):
+    assert read(t.of(INT, 1, compression="zstd")) == [["1"]]

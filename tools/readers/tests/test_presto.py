@@ -3,7 +3,7 @@
 import uuid
 
 import pytest
-from by_hand import DATE, INT
+from by_hand import DATE, DOUBLE, INT, STRING, TIMESTAMP
 from java_program import running
 
 
@@ -30,3 +30,25 @@ def test_date_partition_filter(t):
 def test_empty_dictionary(t):
     with pytest.raises(RuntimeError, match="cannot use empty ranges"):
         read(t.of(INT, None), "x IS NULL")
+
+
+def test_double_partition_filter(t):
+    assert read(t.partitioned(DOUBLE, "1.0"))
+    with pytest.raises(RuntimeError, match="does not match type double"):
+        read(t, "p = DOUBLE '1.0'")
+
+
+def test_not_distinct_from_text(t):
+    with pytest.raises(RuntimeError, match="constantExpressionMap not of the same type"):
+        read(t.of(STRING, "a"), "x IS NOT DISTINCT FROM 'a'")
+
+
+def test_iso_timestamp_partition(t):
+    assert read(t.partitioned(TIMESTAMP, "2000-01-01 00:00:00"))
+    with pytest.raises(RuntimeError, match="Timestamp format must be"):
+        read(t.partitioned(TIMESTAMP, "2000-01-01T00:00:00.000000Z"))
+
+
+def test_lz4_raw(t):
+    with pytest.raises(RuntimeError, match="Codec not supported in Parquet: LZ4_RAW"):
+        read(t.of(INT, 1, compression="lz4"))

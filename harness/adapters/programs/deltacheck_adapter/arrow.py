@@ -34,7 +34,13 @@ def read_rows(rows: Json) -> pa.Table:
 def write_rows(request: Json, table: pa.Table) -> None:
     """Answers a `read` or `changes` request."""
     with pa.OSFile(request["into"], "wb") as file, pa.ipc.new_stream(file, table.schema) as stream:
-        stream.write_table(table)
+        for batch in table.to_batches():
+            stream.write_batch(pa.RecordBatch.from_arrays([_tight(own) for own in batch.columns], schema=batch.schema))
+
+
+def _tight(column: pa.Array) -> pa.Array:
+    """The parts of pyarrow's array of NULLs share one buffer, whose size Rust's reader may not take for offsets."""
+    return pa.concat_arrays([column]) if pa.types.is_nested(column.type) and column.null_count == len(column) else column
 
 
 def arrow_field(field: Json) -> pa.Field:

@@ -4,13 +4,11 @@ from deltacheck_adapter import Json, serve
 from deltacheck_adapter.java_reader import STANDALONE_REFUSES, JavaReader
 
 _ODD_NAME = {"cannot": "declare a name that needs quotes", "when": {"column": ["name:odd"]}}
-# Hadoop's codec for it needs a native library, which its jars do not bring.
-_ZSTD = {"cannot": "read zstd", "when": {"step": ["had:deltacheck.codec=zstd|property:deltacheck.codec=zstd"]}}
 
 
 class Hive(JavaReader):
     def hello(self, request: Json) -> Json:
-        declared = {"refuses": STANDALONE_REFUSES, "limits": {"steps": [_ODD_NAME, _ZSTD]}}
+        declared = {"refuses": STANDALONE_REFUSES, "limits": {"steps": [_ODD_NAME]}}
         return {"name": "hive", **self.start("HiveScans"), **declared}
 
     def read(self, request: Json) -> None:

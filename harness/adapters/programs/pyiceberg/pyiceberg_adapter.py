@@ -38,13 +38,20 @@ def _renamed(properties: dict[str, str], names: dict[str, str]) -> dict[str, str
 
 
 def _rows(given: Json, schema: Any) -> pa.Table:
-    """PyIceberg goes by what a frame declares, so a column without a NULL is declared as the table requires it."""
-    rows, required = read_rows(given), {field.name for field in schema.fields if field.required}
-    fields = [
-        field.with_nullable(False) if field.name in required and not column.null_count else field
-        for field, column in zip(rows.schema, rows.columns)
-    ]
-    return pa.Table.from_arrays(rows.columns, schema=pa.schema(fields))
+    """PyIceberg goes by what a frame declares, so a field without a NULL is declared as the table requires it."""
+    rows = read_rows(given)
+    columns = [_as_required(own, rows[own.name].combine_chunks(), schema) for own in rows.schema]
+    return pa.Table.from_arrays([values for _, values in columns], schema=pa.schema(own for own, _ in columns))
+
+
+def _as_required(own: pa.Field, values: pa.Array, parent: Any) -> tuple[pa.Field, pa.Array]:
+    wanted = next((field for field in parent.fields if field.name == own.name), None)
+    if wanted and wanted.field_type.is_struct and pa.types.is_struct(own.type):
+        present = values.drop_null()
+        fields = [_as_required(field, present.field(field.name), wanted.field_type)[0] for field in own.type]
+        values = pa.array(values.to_pylist(), pa.struct(fields))
+    is_required = bool(wanted and wanted.required and not values.null_count)
+    return pa.field(own.name, values.type, own.nullable and not is_required), values
 
 
 def _keys(on: Json) -> list[str]:

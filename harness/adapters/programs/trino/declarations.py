@@ -42,6 +42,7 @@ DECLARATIONS: Json = {
     "capabilities": _CAPABILITIES,
     "float_order": {"nan_unordered": True},
     "costly_reads": True,
+    "stores": ["s3", "s3a", "hdfs"],
     "losses": ["microseconds-rounded"],
     # It reads a VARIANT, but only as JSON text.
     "refuses": ["variantType", "variantType-preview"],

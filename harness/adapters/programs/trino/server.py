@@ -73,8 +73,8 @@ def start(server: Path, own_jars: list[Path], folder: Path) -> "tuple[subprocess
     """Runs the unpacked `server` in the new `folder`, with `own_jars` ahead of its connector's. Also gives its port."""
     plugin = folder / "plugin/delta-lake"
     plugin.mkdir(parents=True)
-    for jar in (server / "plugin/delta-lake").glob("*.jar"):
-        (plugin / jar.name).symlink_to(jar)
+    for part in (server / "plugin/delta-lake").iterdir():
+        (plugin / part.name).symlink_to(part)
     # Trino loads them in the order of their names.
     for place, jar in enumerate(own_jars):
         (plugin / f"-{place:04}.jar").symlink_to(jar)

@@ -15,6 +15,7 @@ from declarations import DECLARATIONS, PROPERTIES
 from deltacheck_adapter import Adapter, Json, serve
 from deltacheck_adapter import trino_sql as sql
 from deltacheck_adapter.arrow import write_rows
+from deltacheck_adapter.stores import s3_settings
 from deltacheck_adapter.text_rows import microseconds
 from deltacheck_adapter.trino_sql import TrinoSql
 
@@ -39,11 +40,9 @@ class Trino(Adapter):
         jars = [Path(jar) for jar in os.environ["DELTACHECK_CLASSPATH"].split(os.pathsep) if jar]
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         self.process, port = server.start(Path(os.environ["DELTACHECK_UNPACKED"]), jars, folder)
-        return self._greet(port)
-
-    def _greet(self, port: int) -> Json:
         (self.scratch / _PORT_FILE).write_text(str(port))
-        self._open_catalog(port, "delta", "delta_folder", {})
+        store = request.get("store")
+        self._open_catalog(port, "delta", "delta_lake" if store else "delta_folder", _access(store))
         version, java = self.client.get("/v1/info")["nodeVersion"]["version"], server.java_version()
         return {"name": "trino", "version": version, "dependencies": {"java": java}, **DECLARATIONS}
 
@@ -153,10 +152,9 @@ class Trino(Adapter):
 
     def drop_not_null(self, request: Json) -> None:
         column = request["column"]
-        # Here Trino takes the quotes for a part of the name, so a plain one goes without.
-        self._alter(
-            request, f"ALTER COLUMN {column if re.fullmatch('[a-z]+', column) else sql.name(column)} DROP NOT NULL"
-        )
+        # Here Trino takes the quotes for a part of the name, so one that needs none goes without.
+        name = column if re.fullmatch(r"[a-z_][a-z0-9_]*", column) and self._is_name(column) else sql.name(column)
+        self._alter(request, f"ALTER COLUMN {name} DROP NOT NULL")
 
     def set_properties(self, request: Json) -> None:
         self._alter(request, f"SET PROPERTIES {', '.join(_properties(request))}")
@@ -233,6 +231,14 @@ class Trino(Adapter):
         self.known_columns = None
         self.client.run(f"ALTER TABLE {self._table(request)} {change}")
 
+    def _is_name(self, word: str) -> bool:
+        """Whether it is no reserved word, of which only Trino's parser has the list."""
+        try:
+            self.client.run(f"SELECT 1 AS {word}")
+        except QueryError:
+            return False
+        return True
+
     def _retention(self, request: Json) -> int:
         """In hours."""
         key = "delta.deletedFileRetentionDuration"
@@ -252,7 +258,19 @@ class Trino(Adapter):
 
 def _location(request: Json) -> str:
     table = request["table"]
-    return sql.string(table if "s3_endpoint" in request else f"local://{table}")
+    return sql.string(f"local://{table}" if table.startswith("/") else table)
+
+
+def _access(store: str | None) -> dict[str, str]:
+    """The settings of a catalog for a user's store. Trino's own client takes the credentials from the environment."""
+    if store == "hdfs":
+        # Trino has no safe commit there, and refuses to write without this.
+        return {"fs.hadoop.enabled": "true", "delta.enable-non-concurrent-writes": "true"}
+    if store in ("s3", "s3a"):
+        s3 = s3_settings()
+        endpoint = {"s3.endpoint": s3.endpoint, "s3.path-style-access": "true"} if s3.endpoint else {}
+        return {"fs.native-s3.enabled": "true", "s3.region": s3.region, **endpoint}
+    return {}
 
 
 def _as_stated(request: Json) -> int:

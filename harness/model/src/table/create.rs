@@ -2,6 +2,7 @@
 
 use super::attempt::{Attempt, judge};
 use super::outcome::{Expectation, Force, Outcomes, Unjudged, unspecified};
+use super::properties::VECTORS;
 use super::state::Table;
 use crate::definition::{ColumnRule, Definition};
 use crate::eval::{Scope, convert_literal};
@@ -12,7 +13,7 @@ use crate::value::FloatOrder;
 
 /// Delta Spark clusters by no more.
 const MOST_CLUSTERING_COLUMNS: usize = 4;
-const KEPT_BY_REPLACE: [&str; 3] = ["delta.enableDeletionVectors", "delta.checkpointPolicy", "delta.enableRowTracking"];
+const KEPT_BY_REPLACE: [&str; 3] = [VECTORS, "delta.checkpointPolicy", "delta.enableRowTracking"];
 
 pub(crate) fn expect_create(declared: &Definition) -> Result<Expectation<Request>, Unjudged> {
     let table = Table { definition: declared.clone(), ..Table::default() };

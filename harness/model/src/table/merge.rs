@@ -165,7 +165,10 @@ impl Attempt<'_> {
         let matched: Vec<&Clause> = clauses.iter().filter(|clause| clause.when == When::Matched).collect();
         let force = match matched[..] {
             _ if clashes => Force::Must,
-            [Clause { condition: None, then: Then::Delete, .. }] => return,
+            // Trino refuses to delete a row twice.
+            [Clause { condition: None, then: Then::Delete, .. }] => {
+                return self.refuse(Force::Unusual, "deleted-twice", "several source rows delete one target row");
+            }
             [] if clauses.iter().all(|clause| clause.when == When::NotMatched) => return,
             // Spark drops the join if it can tell that no clause will fire.
             _ if is_idle => Force::May,

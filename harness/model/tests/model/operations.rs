@@ -158,7 +158,7 @@ fn two_source_rows_for_one_target_row() {
     assert_merges(&[
         (twice, "WHEN MATCHED THEN UPDATE SET *", "Must ambiguous-merge"),
         (twice, "WHEN MATCHED AND s.v = 6 THEN UPDATE SET *", "Spark ambiguous-merge | 1 6; 2 NULL; 3 30"),
-        (twice, "WHEN MATCHED THEN DELETE", "2 NULL; 3 30"),
+        (twice, "WHEN MATCHED THEN DELETE", "Unusual deleted-twice | 2 NULL; 3 30"),
         (twice, "WHEN NOT MATCHED THEN INSERT *", "1 10; 2 NULL; 3 30"),
     ]);
 }

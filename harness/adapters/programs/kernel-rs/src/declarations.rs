@@ -87,6 +87,7 @@ pub fn hello() -> Result<Value> {
         // The default engine compares as Arrow does.
         "float_order": { "nan_unordered": false, "signed_zeros": true },
         "losses": ["unmatched-rows"],
+        "stores": ["s3", "s3a", "az", "abfs", "abfss", "gs"],
     }))
 }
 

@@ -1,5 +1,6 @@
 //! Hands each request to the kernel, and does the reads.
 
+use std::env;
 use std::fs::File;
 use std::sync::Arc;
 
@@ -12,11 +13,12 @@ use delta_kernel::object_store::local::LocalFileSystem;
 use delta_kernel::table_changes::TableChanges;
 use delta_kernel::{EngineData, KernelError, KernelResult, Snapshot, SnapshotRef};
 use delta_kernel_default_engine::executor::tokio::TokioMultiThreadExecutor;
+use delta_kernel_default_engine::storage::store_from_url_opts;
 use delta_kernel_default_engine::{DefaultEngine, DefaultEngineBuilder};
 use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
+use url::Url;
 
-use crate::declarations::hello;
 use crate::filter;
 
 pub struct Kernel {
@@ -25,16 +27,20 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    pub fn new() -> Result<Self> {
+    /// A kernel on the store that `table` lies in.
+    pub fn new(table: &str) -> Result<Self> {
+        let store = match Url::parse(table) {
+            Ok(url) => store_from_url_opts(&url, env::vars().map(|(name, value)| (name.to_lowercase(), value)))?,
+            Err(_) => Arc::new(LocalFileSystem::new()),
+        };
         let runtime = Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
         let executor = Arc::new(TokioMultiThreadExecutor::new(runtime.handle().clone()));
-        let engine = DefaultEngineBuilder::new(Arc::new(LocalFileSystem::new())).with_task_executor(executor).build();
+        let engine = DefaultEngineBuilder::new(store).with_task_executor(executor).build();
         Ok(Self { engine: Arc::new(engine), runtime })
     }
 
     pub fn answer(&self, request: &Value) -> Result<Value> {
         match text(request, "op")? {
-            "hello" => hello(),
             "begin" | "refresh" => Ok(json!({})),
             "read" => self.read(request),
             "changes" => self.changes(request),

@@ -11,10 +11,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use delta_kernel::KernelError;
 use serde_json::{Value, json};
 
-use crate::kernel::Kernel;
+use crate::declarations::hello;
+use crate::kernel::{Kernel, text};
 
 fn main() -> anyhow::Result<()> {
-    let kernel = Kernel::new()?;
+    let mut kernel = None;
     for line in io::stdin().lines() {
         let request: Value = serde_json::from_str(&line?)?;
         // Only an invalid filter has no type, and the kernel leaves it to its caller to refuse one.
@@ -22,7 +23,7 @@ fn main() -> anyhow::Result<()> {
             println!("{}", json!({ "id": request["id"], "skip": "the kernel takes only a valid filter" }));
             continue;
         }
-        let (class, message) = match catch_unwind(AssertUnwindSafe(|| kernel.answer(&request))) {
+        let (class, message) = match catch_unwind(AssertUnwindSafe(|| answer(&mut kernel, &request))) {
             Ok(Ok(fields)) => {
                 println!("{}", json!({ "id": request["id"], "ok": fields }));
                 continue;
@@ -36,6 +37,15 @@ fn main() -> anyhow::Result<()> {
         println!("{}", json!({ "id": request["id"], "error": { "class": class, "message": message } }));
     }
     Ok(())
+}
+
+/// All the tables of a run lie in one store, so the first request that names one makes the kernel.
+fn answer(kernel: &mut Option<Kernel>, request: &Value) -> anyhow::Result<Value> {
+    match kernel {
+        _ if text(request, "op")? == "hello" => hello(),
+        Some(kernel) => kernel.answer(request),
+        None => kernel.insert(Kernel::new(text(request, "table")?)?).answer(request),
+    }
 }
 
 fn class_of(error: &KernelError) -> &'static str {

@@ -1,5 +1,6 @@
 """The findings of specs/known/pyiceberg.toml, through PyIceberg's own API. Each test passes while its bug is there."""
 
+import math
 import signal
 import subprocess
 import sys
@@ -7,6 +8,11 @@ import sys
 import pyarrow as pa
 import pytest
 from pyiceberg.catalog.memory import InMemoryCatalog
+from pyiceberg.expressions import EqualTo
+from pyiceberg.partitioning import PartitionField, PartitionSpec
+from pyiceberg.schema import Schema
+from pyiceberg.transforms import IdentityTransform
+from pyiceberg.types import IntegerType, NestedField
 
 
 @pytest.fixture
@@ -39,6 +45,11 @@ def read(table, *where):
 
 def test_null_list_of_structs(holding):
     table = holding(pa.table({"a": pa.array([None], pa.list_(pa.struct([("b", pa.int64())])))}))
+    assert read(table) == [{"a": []}]
+
+
+def test_null_map_of_structs(holding):
+    table = holding(pa.table({"a": pa.array([None], pa.map_(pa.string(), pa.struct([("b", pa.int64())])))}))
     assert read(table) == [{"a": []}]
 
 
@@ -85,3 +96,56 @@ table.append(rows[:3])
 table.upsert(rows, ["a", "b"])
 """
     assert subprocess.run([sys.executable, "-c", program, tmp_path], check=False).returncode == -signal.SIGSEGV
+
+
+def test_upsert_nan_key(create):
+    rows = pa.table({"a": [math.nan]})
+    with pytest.raises(ValueError, match="literal from NaN"):
+        create(rows).upsert(rows, ["a"])
+
+
+def test_delete_keeps_rows_with_null(holding):
+    table = holding(pa.table({"a": [0, None], "b": [1, 0]}))
+    table.delete("b = 0 OR a = 0")
+    assert read(table) == [{"a": None, "b": 0}]
+
+
+def test_double_partition_filter(holding):
+    table = holding(pa.table({"a": [0], "b": [0.1]}), "b")
+    assert read(table) == [{"a": 0, "b": 0.1}]
+    assert read(table, EqualTo("b", 0.1)) == []
+
+
+def test_literal_beyond_the_type(holding):
+    table = holding(pa.table({"a": pa.array([None, 0], pa.int32()), "b": pa.array([math.inf, 0], pa.float32())}))
+    assert read(table, EqualTo("b", math.inf)) == []
+    table.delete("a < 9007199254")
+    assert read(table) == []
+
+
+def test_partition_column_twice(tmp_path):
+    catalog = InMemoryCatalog("c", f"file://{tmp_path}")
+    catalog.create_namespace("n")
+    twice = PartitionSpec(*(PartitionField(1, number, IdentityTransform(), "a") for number in (1000, 1001)))
+    table = catalog.create_table("n.t", Schema(NestedField(1, "a", IntegerType())), partition_spec=twice)
+    assert [field.name for field in table.spec().fields] == ["a", "a"]
+
+
+def test_range_on_null_partition(holding):
+    table = holding(pa.table({"a": [0], "b": pa.array([None], pa.int64())}), "b")
+    with pytest.raises(TypeError, match="not supported between instances of 'NoneType'"):
+        read(table, "b < 0 OR a = 0")
+
+
+def test_old_snapshot_filtered_by_new_names(holding):
+    table = holding(pa.table({"a": [1]}))
+    table.update_schema().rename_column("a", "b").commit()
+    old = table.scan(snapshot_id=table.current_snapshot().snapshot_id)
+    assert old.to_arrow().to_pylist() == [{"a": 1}]
+    with pytest.raises(ValueError, match="Could not find field with name a"):
+        old.filter("a = 1").to_arrow()
+
+
+def test_filter_on_name_with_dot(holding):
+    with pytest.raises(pa.ArrowInvalid, match="No match for FieldRef.Nested"):
+        holding(pa.table({"a.b": ["a", "b"]})).delete(EqualTo("a.b", "a"))
