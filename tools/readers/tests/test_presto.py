@@ -2,6 +2,7 @@
 
 import uuid
 
+import pyarrow as pa
 import pytest
 from by_hand import DATE, DOUBLE, INT, STRING, TIMESTAMP
 from java_program import running
@@ -52,3 +53,30 @@ def test_iso_timestamp_partition(t):
 def test_lz4_raw(t):
     with pytest.raises(RuntimeError, match="Codec not supported in Parquet: LZ4_RAW"):
         read(t.of(INT, 1, compression="lz4"))
+
+
+def test_empty_partition_value(t):
+    assert read(t.partitioned(STRING, "")) == [[1, ""]]
+    with pytest.raises(RuntimeError, match="Can not parse partition value"):
+        read(t.partitioned(INT, ""))
+
+
+def test_decimal_partition_filter(t):
+    assert read(t.partitioned(pa.decimal128(5, 2), "1.50"))
+    with pytest.raises(RuntimeError, match="Unsupported data type"):
+        read(t, "p = DECIMAL '1.50'")
+
+
+def test_planner_loops_on_nan(t):
+    with pytest.raises(RuntimeError, match="optimizer exhausted the time limit"):
+        read(t.of(DOUBLE, 1.0), "x < nan()")
+
+
+def test_partition_name_with_capital(t):
+    table = t.create({"k": INT, "myValue": INT}, by=["myValue"]).add([(1,)], partition={"myValue": "2"})
+    assert read(table) == [[1, None]]
+
+
+def test_negated_range_loses_nan(t):
+    assert len(read(t.with_nan("nowhere"), "(x < DOUBLE '1.0') IS DISTINCT FROM true")) == 2
+    assert read(t, "NOT (x < DOUBLE '1.0')") == [[1.0]]

@@ -17,6 +17,7 @@ _OPENED = ["java.io", "java.lang", "java.lang.reflect", "java.net", "java.nio", 
 STANDALONE_REFUSES = [
     "columnMapping",
     "deletionVectors",
+    "readerFeatures",
     "timestampNtz",
     "typeWidening",
     "v2Checkpoint",

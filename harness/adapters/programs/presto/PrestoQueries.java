@@ -23,6 +23,8 @@ public final class PrestoQueries {
     System.setOut(System.err);
     java.util.logging.LogManager.getLogManager().reset();
     var session = TestingSession.testSessionBuilder().setCatalog("delta").setTimeZoneKey(TimeZoneKey.UTC_KEY);
+    // A plan takes milliseconds. By default the optimizer goes round a loop for three minutes before it gives up.
+    session.setSystemProperty("iterative_optimizer_timeout", "15s");
     var presto = new LocalQueryRunner(session.build());
     String metastore = Files.createTempDirectory("metastore").toUri().toString();
     presto.createCatalog(

@@ -35,7 +35,7 @@ _LIMITS: list[tuple[str, list[str], list[str]]] = [
     # It refuses each of these as not supported.
     ("vacuum a table with deletion vectors", ["vacuum", f"property:{_VECTORS}|had:{_VECTORS}"], []),
     ("rename a column while the change feed is on", ["rename-column", f"property:{_FEED}"], []),
-    ("replace a table that has the change feed", ["replace-table", f"property:{_FEED}|had:{_FEED}"], []),
+    ("replace a table that has the change feed", ["replace-table", f"property:{_FEED}|had:{_FEED}|sets:{_FEED}"], []),
 ]
 
 DECLARATIONS: Json = {

@@ -46,6 +46,9 @@ _SETTINGS = {
     "query.min-expire-age": "10s",
     "task.info.max-age": "10s",
     "task.concurrency": "1",
+    # The threads of an actor that waits at the gate must leave room for those of the others.
+    "task.max-worker-threads": "64",
+    "task.max-drivers-per-task": "4",
     "task.min-writer-count": "1",
     "task.max-writer-count": "1",
     # Work that pays off only on many rows, or on many machines.

@@ -55,9 +55,7 @@ pub(super) fn status(entry: &KnownFinding, run: &Run, worker: &Worker) -> Status
 
 /// Whether an entry's case gets as far as the engine that it is about.
 fn can_show(entry: &KnownFinding, worker: &Worker) -> bool {
-    let mut tables = entry.case.steps.iter().filter_map(|step| step.action.parts().definition);
-    let has_uniform = tables.any(|table| table.has_uniform());
-    let mut readers = worker.readers.iter().filter(|own| own.format == TableFormat::Delta || has_uniform);
+    let mut readers = worker.readers.iter().filter(|own| own.format == TableFormat::Delta || entry.is_about_uniform());
     let reads = |name: &String| entry.is_of_a_read() && readers.any(|own| own.name == *name);
     entry.reader.as_ref().is_none_or(reads) || entry.case.steps.last().is_some_and(Step::is_by_co_writer)
 }

@@ -114,6 +114,9 @@ fn export_one(
             Err(_) if bench.rules_out(&item.entry, &item.name) => {
                 return without_file("not exported: it needs other versions of the engine's dependencies".into(), true);
             }
+            Err(_) if item.entry.is_about_uniform() => {
+                return without_file("not exported: it needs Spark with UniForm".into(), true);
+            }
             Err(why) => return without_file(format!("not exported: {why}"), false),
         },
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use deltacheck_log::actions::{Action, Add};
+use deltacheck_log::actions::{Action, Add, Protocol};
 use deltacheck_log::build::{TableBuilder, parquet_columns};
 use deltacheck_log::formats::parse_commit;
 use deltacheck_log::{Auditor, Changes, Column, Error, ParquetLayout, Report, Snapshot, Storage, Table, TimeZone};
@@ -69,7 +69,7 @@ impl Files {
     pub fn has_any_feature(&self, features: &BTreeSet<String>, version: u64) -> bool {
         let Ok(table) = Table::open(self.storage.clone()) else { return false };
         let mut snapshots = [table.latest_version(), version].into_iter().filter_map(|each| table.snapshot(each).ok());
-        snapshots.any(|snapshot| features.iter().any(|feature| snapshot.protocol().supports(feature)))
+        snapshots.any(|snapshot| features.iter().any(|feature| has_feature(snapshot.protocol(), feature)))
     }
 
     /// Starts again after deltacheck has changed the files. What the rules say of them has been said.
@@ -211,5 +211,23 @@ mod tests {
     fn a_time_before_a_commit_is_before_its_stamp_too() {
         let times = [None, Some(110), Some(101), Some(90), Some(300)].map(|stamp| time_between(100, stamp, 200));
         assert_eq!(times, [150, 105, 101, 150, 150]);
+    }
+}
+
+/// An engine that knows no list of features refuses even an empty one, which is what dropping the last leaves.
+fn has_feature(protocol: &Protocol, feature: &str) -> bool {
+    protocol.supports(feature) || (feature == "readerFeatures" && protocol.reader_features.is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_list_of_reader_features_may_be_refused() {
+        let listing = Protocol { min_reader_version: 3, reader_features: Some(Vec::new()), ..Protocol::default() };
+        assert!(has_feature(&listing, "readerFeatures"));
+        assert!(!has_feature(&listing, "deletionVectors"));
+        assert!(!has_feature(&Protocol::default(), "readerFeatures"));
     }
 }

@@ -137,6 +137,8 @@ impl FactTracker {
             // An engine may evolve the schema before it finds that the rows are to be refused.
             let asked = batch.iter().filter(|batch| batch.options.schema_mode.is_some() && outcomes.results.is_empty());
             asked.for_each(|batch| widen(&batch.schema.fields));
+            // A new table's columns may have the old ones' names, and rules of their own.
+            widest.rules.extend(parts.definition.into_iter().flat_map(|declared| declared.rules.clone()));
         }
         Facts { step: words, columns: self.columns.words(step, &widest, batch), actors: Vec::new() }
     }

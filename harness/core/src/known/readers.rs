@@ -12,7 +12,11 @@ const CHECKS_OF_A_READ: [&str; 7] =
 
 impl Known {
     /// Adds those of an engine's own findings that a read can show, for when it is the reader `name`.
-    pub fn add_of_reader(&mut self, name: &str, own: Self) {
+    pub fn add_of_reader(&mut self, name: &str, mut own: Self) {
+        // To a reader every writer is another one, so the run needs no second for these cases.
+        let steps =
+            own.findings.iter_mut().filter(|entry| entry.reader.is_none()).flat_map(|entry| &mut entry.case.steps);
+        steps.filter(|step| step.is_by_co_writer()).for_each(|step| step.actor = Actor::Fresh);
         self.add_of(name, own, |entry| entry.is_of_a_read() || entry.can_show_in_a_read());
     }
 
@@ -71,6 +75,11 @@ impl KnownFinding {
     /// Whether its case ends in a read, and so can show whether a reader has the bug.
     pub fn is_of_a_read(&self) -> bool {
         self.case.steps.last().is_some_and(|step| !matches!(step.action, Action::Write(_) | Action::Open(_)))
+    }
+
+    /// Whether a table of its case has UniForm.
+    pub fn is_about_uniform(&self) -> bool {
+        self.case.steps.iter().filter_map(|step| step.action.parts().definition).any(|table| table.has_uniform())
     }
 
     /// Another engine's bug rules out only steps that it takes, so the first one still gets the writes.

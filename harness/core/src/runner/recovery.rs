@@ -61,7 +61,10 @@ impl Session<'_> {
 
     /// Whether a known bug has just broken the protocol. Any later failure could be that bug again, in another guise.
     pub fn is_spoilt_by_a_known_bug(&self, earlier: usize) -> bool {
-        let mut spoiling = self.sink.failures[earlier..].iter().filter(|failure| failure.spoils_the_files());
+        // A wrong mark on timestamps leaves their values as they are, and would end every case that has one.
+        let spoils =
+            |failure: &&Failure| failure.spoils_the_files() && failure.signature.rule != "data.timestamp-adjustment";
+        let mut spoiling = self.sink.failures[earlier..].iter().filter(spoils);
         self.depth == Depth::Probing && spoiling.any(|failure| !self.known.suspects(failure).is_empty())
     }
 }

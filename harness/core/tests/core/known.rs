@@ -270,3 +270,24 @@ fn a_checkpoint_is_due_after_as_many_commits_as_the_interval() {
     let facts = deltacheck_core::Facts::of(&case, Default::default()).unwrap();
     assert_eq!([1, 3].map(|step| facts[step].step.contains("checkpoint-due")), [false, true]);
 }
+
+#[test]
+fn the_case_of_a_readers_entry_needs_no_second_writer() {
+    let own = ENTRY
+        .replace(r#"check = "snapshot", rule = "rows", operation = "delete""#, r#"check = "read", rule = "rows""#)
+        .replace(r#"["delete"]"#, r#"["select"]"#)
+        .replace(
+            "INSERT INTO t VALUES (NULL); DELETE FROM t WHERE k = 1",
+            "other: INSERT INTO t VALUES (NULL); SELECT * FROM t",
+        );
+    let mut known = Known::default();
+    known.add_of_reader("toy", Known::parse(&own).unwrap());
+    assert_eq!(known.findings[0].case, case("CREATE TABLE t (k INT); INSERT INTO t VALUES (NULL); SELECT * FROM t"));
+}
+
+#[test]
+fn a_table_that_replaces_another_has_the_facts_of_its_own_rules() {
+    let case = case("CREATE TABLE t (k INT); REPLACE TABLE t (k INT INVARIANT (k > 0))");
+    let facts = deltacheck_core::Facts::of(&case, Default::default()).unwrap();
+    assert!(facts[1].columns.iter().any(|column| column.contains("rule:invariant")));
+}

@@ -63,6 +63,9 @@ impl Attempt<'_> {
                 "engines differ on what a new table keeps of the old one's mapping, clustering or timestamps",
             );
         }
+        if declared.has_uniform() && !old.partition_by.is_empty() && old.partition_by != declared.partition_by {
+            self.refuse(Force::Must, "uniform-partitions", "a table with UniForm keeps its partition columns");
+        }
         let Expectation { request, outcomes } = expect_create(declared)?;
         outcomes.refusal.into_iter().for_each(|own| self.refuse(own.force, own.rule, own.detail));
         self.effect.changes.deleted.clone_from(&self.table.rows);

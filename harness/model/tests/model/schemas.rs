@@ -255,3 +255,17 @@ fn an_evolving_write_that_overflows_either_fails_or_has_the_new_schema() {
     let outcomes = played(table).simulate(&last).unwrap().unwrap();
     assert_eq!(outcomes.effect.definition.schema.to_string(), "(a BIGINT, b INT)");
 }
+
+#[test]
+fn a_table_with_uniform_is_replaced_only_with_its_partition_columns() {
+    let uniform = "TBLPROPERTIES ('delta.columnMapping.mode' = 'name', 'delta.enableIcebergCompatV2' = 'true',
+        'delta.universalFormat.enabledFormats' = 'iceberg')";
+    let replaced = |old: &str, new: &str| {
+        let table = |layout| format!("TABLE t (k INT, p INT) {layout} {uniform};");
+        outcome(&format!("CREATE {}", table(old)), &format!("REPLACE {}", table(new)))
+    };
+    let by_p = "PARTITIONED BY (p)";
+    assert_eq!(replaced(by_p, ""), "Must uniform-partitions");
+    assert_eq!(replaced(by_p, "PARTITIONED BY (k)"), "Must uniform-partitions");
+    assert_eq!([replaced(by_p, by_p), replaced("", by_p)], ["", ""]);
+}

@@ -51,3 +51,19 @@ fn together_they_set_off_every_check_and_every_family_of_rules() {
     let silent = silent.chain(catalogue().iter().filter_map(family).filter(|it| !families.contains(it)));
     assert_eq!(silent.collect::<BTreeSet<_>>(), BTreeSet::new());
 }
+
+#[test]
+fn a_known_breach_ends_its_case_unless_it_only_mislabels_timestamps() {
+    for (mutant, goes_on) in [("timestamp-not-adjusted", true), ("required-column-left-out", false)] {
+        let (_, rule, mut case) = kills().find(|(name, ..)| *name == mutant).unwrap();
+        let entry = format!(
+            "format = 1\n[[finding]]\nid = 'a'\ntitle = 'A'\nseverity = 'violation'\ntrigger = [{{ step = ['append'] }}]
+            signature = [{{ check = 'protocol', rule = '{}' }}]\ncase = '''{case}'''",
+            rule.trim_start_matches("protocol/")
+        );
+        case.steps.extend(case.steps.last().cloned());
+        let mut engine = Reference::in_memory().with_mutant(Mutant::named(mutant).unwrap());
+        let run = Runner::new(&mut engine, &Known::parse(&entry).unwrap()).execute(&case, true).unwrap();
+        assert_eq!(run.steps.len() == case.steps.len(), goes_on, "{mutant}");
+    }
+}
