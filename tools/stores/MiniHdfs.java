@@ -7,6 +7,8 @@ public final class MiniHdfs {
     var settings = new Configuration();
     settings.set("hdfs.minidfs.basedir", arguments[0]);
     settings.setInt("dfs.replication", 1);
+    // Or else the close of each file waits for the data node's next report.
+    settings.setInt("dfs.namenode.file.close.num-committed-allowed", 1);
     var cluster = new MiniDFSCluster.Builder(settings).nameNodePort(Integer.parseInt(arguments[1])).build();
     cluster.waitActive();
     System.out.println("ready at " + cluster.getURI());

@@ -73,7 +73,9 @@ pub fn script(
         Target::Crate => rust::program(&title, &plan, table.as_deref(), &body),
         Target::Python(package) => python::program(package, &title, &plan, table.as_deref(), &body)?,
     };
-    let last_step_line = text.lines().count() + 1 - ending.lines().count();
+    // Trino reads a table as it registers it, in the line before the first step.
+    let registers = target == Target::Python(Package::Trino) && table.is_some() && plan.moves.is_empty();
+    let last_step_line = text.lines().count() + 1 - ending.lines().count() - usize::from(registers);
     Ok(Script { text, asserts: plan.ending.asserts(), last_step_line })
 }
 

@@ -38,7 +38,9 @@ class Table:
 
     def create(self, columns, layout="", **more):
         properties = ", ".join(f"'{key}' = '{value}'" for key, value in {**UNIFORM, **more}.items())
-        self.sql(f"CREATE TABLE @ ({columns}) USING delta {layout} LOCATION '{self.folder}' TBLPROPERTIES ({properties})")
+        self.sql(
+            f"CREATE TABLE @ ({columns}) USING delta {layout} LOCATION '{self.folder}' TBLPROPERTIES ({properties})"
+        )
 
     def sql(self, statement):
         return self.spark.sql(statement.replace("@", self.name))

@@ -40,7 +40,9 @@ def write_rows(request: Json, table: pa.Table) -> None:
 
 def _tight(column: pa.Array) -> pa.Array:
     """The parts of pyarrow's array of NULLs share one buffer, whose size Rust's reader may not take for offsets."""
-    return pa.concat_arrays([column]) if pa.types.is_nested(column.type) and column.null_count == len(column) else column
+    return (
+        pa.concat_arrays([column]) if pa.types.is_nested(column.type) and column.null_count == len(column) else column
+    )
 
 
 def arrow_field(field: Json) -> pa.Field:

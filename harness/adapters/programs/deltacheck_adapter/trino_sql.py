@@ -150,6 +150,10 @@ class TrinoSql(Dialect):
             return self.converted(args[0], node["type"])
         if op == "/":
             return f"({self.converted(args[0], 'double')} / {self.converted(args[1], 'double')})"
+        # To IS NOT DISTINCT FROM, unlike to `=`, NaN is the same as NaN.
+        if op == "<=>" and all(map(self._may_be_nan, args)):
+            left, right = map(self.render, self._alike(args))
+            return f"COALESCE({left} = {right}, {left} IS NULL AND {right} IS NULL)"
         if op in (*_COMPARISONS, *_ARITHMETIC, "coalesce"):
             node = {**node, "args": self._alike(args)}
         return super().render(node)
@@ -168,6 +172,10 @@ class TrinoSql(Dialect):
         if kinds <= set(_TIMES):
             return f"CAST({self.render(value)} AS {data_type(to)})"
         return self.converted(value, to) if kinds <= {*_INTEGERS, *_FRACTIONS} else self.render(value)
+
+    def _may_be_nan(self, node: Json) -> bool:
+        is_float = _kind(self._type(node)) in ("float", "double")
+        return is_float and (node["op"] != "literal" or math.isnan(literal_value(node) or 0))
 
     def _alike(self, operands: list[Json]) -> list[Json]:
         """Text meets a time as that time, and a FLOAT meets any other number as a DOUBLE."""

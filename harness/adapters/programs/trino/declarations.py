@@ -10,12 +10,12 @@ PROPERTIES = {
     "delta.enableDeletionVectors": "deletion_vectors_enabled",
 }
 
-_CAPABILITIES = [
-    "create", "append", "delete", "update", "merge", "optimize", "vacuum-full", "time-travel", "timestamp-travel",
-    "filtered-read", "change-data", "change-feed", "history", "write-serializable", "repeated-assignment",
-    "timestamp-ntz", "nested-types", "any-name", "add-columns", "rename-column", "drop-column", "drop-not-null",
-    "set-properties", "column-mapping", "mapped-maintenance", "check-constraints", "invariants", "deletion-vectors",
-    "clock", "foreign-files", "replace-table", "races",
+_READS = ["time-travel", "timestamp-travel", "filtered-read", "change-feed", "history"]
+_WRITES = [
+    "create", "append", "delete", "update", "merge", "optimize", "vacuum-full", "change-data", "write-serializable",
+    "repeated-assignment", "timestamp-ntz", "nested-types", "any-name", "add-columns", "rename-column", "drop-column",
+    "drop-not-null", "set-properties", "column-mapping", "mapped-maintenance", "check-constraints", "invariants",
+    "deletion-vectors", "clock", "foreign-files", "replace-table", "races",
 ]  # fmt: skip
 
 _DEFINES = "create|replace-table"
@@ -38,8 +38,7 @@ _LIMITS: list[tuple[str, list[str], list[str]]] = [
     ("replace a table that has the change feed", ["replace-table", f"property:{_FEED}|had:{_FEED}|sets:{_FEED}"], []),
 ]
 
-DECLARATIONS: Json = {
-    "capabilities": _CAPABILITIES,
+_ON_ANY_STORE: Json = {
     "float_order": {"nan_unordered": True},
     "costly_reads": True,
     "stores": ["s3", "s3a", "hdfs"],
@@ -52,3 +51,8 @@ DECLARATIONS: Json = {
         "steps": [{"cannot": what, "when": {"step": step, "column": column}} for what, step, column in _LIMITS],
     },
 }
+
+
+def declarations(store: str | None) -> Json:
+    """Trino has no way to commit on HDFS, and refuses each write there."""
+    return {"capabilities": _READS if store == "hdfs" else _READS + _WRITES, **_ON_ANY_STORE}

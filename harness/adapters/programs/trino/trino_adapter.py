@@ -11,7 +11,7 @@ from pathlib import Path
 import results
 import server
 from client import Client, QueryError, Result
-from declarations import DECLARATIONS, PROPERTIES
+from declarations import PROPERTIES, declarations
 from deltacheck_adapter import Adapter, Json, serve
 from deltacheck_adapter import trino_sql as sql
 from deltacheck_adapter.arrow import write_rows
@@ -44,7 +44,7 @@ class Trino(Adapter):
         store = request.get("store")
         self._open_catalog(port, "delta", "delta_lake" if store else "delta_folder", _access(store))
         version, java = self.client.get("/v1/info")["nodeVersion"]["version"], server.java_version()
-        return {"name": "trino", "version": version, "dependencies": {"java": java}, **DECLARATIONS}
+        return {"name": "trino", "version": version, "dependencies": {"java": java}, **declarations(store)}
 
     def respond(self, request: Json) -> Json:
         if "s3_endpoint" in request:
@@ -264,8 +264,7 @@ def _location(request: Json) -> str:
 def _access(store: str | None) -> dict[str, str]:
     """The settings of a catalog for a user's store. Trino's own client takes the credentials from the environment."""
     if store == "hdfs":
-        # Trino has no safe commit there, and refuses to write without this.
-        return {"fs.hadoop.enabled": "true", "delta.enable-non-concurrent-writes": "true"}
+        return {"fs.hadoop.enabled": "true"}
     if store in ("s3", "s3a"):
         s3 = s3_settings()
         endpoint = {"s3.endpoint": s3.endpoint, "s3.path-style-access": "true"} if s3.endpoint else {}

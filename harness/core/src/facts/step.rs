@@ -52,6 +52,7 @@ pub(super) fn words(
         (history.latest().is_some() && !history.is_logged(0), Fact::LogExpired),
         (history.latest().is_some_and(|latest| latest + 1 >= checkpoint_interval(definition)), Fact::CheckpointDue),
         (!definition.partition_by.is_empty(), Fact::Partitioned),
+        (!definition.partition_by.is_sorted_by_key(|name| definition.schema.index_of(name)), Fact::PartitionsReordered),
         (before.is_some_and(|table| table.rows.is_empty()), Fact::EmptyTable),
         (
             before.zip(outcomes.and_then(Outcomes::reference)).is_some_and(|(table, rows)| table.has_rows(rows)),

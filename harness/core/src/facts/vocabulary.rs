@@ -43,7 +43,7 @@ vocabulary! {
     NotMatchedInsert, BySourceUpdate, BySourceDelete, ClauseCondition, Star, RowsCollide, NoneLeft,
     ConstantFirst, OnClone, NoTable, UnknownFeature, Constrained, Wide, Large, Evolve, ReplaceSchema,
     Transaction, NewSchema, ByTime, LogExpired, Keep, HasGenerated, InsertList, CheckpointDue, ManyPartitions,
-    HasIdentity, HasNotNull, ComputedIn, CheckUnfitLiteral, OwnProperty, SeveralColumns,
+    HasIdentity, HasNotNull, ComputedIn, CheckUnfitLiteral, OwnProperty, SeveralColumns, PartitionsReordered,
 }
 
 vocabulary! {

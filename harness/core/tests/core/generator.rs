@@ -28,7 +28,10 @@ fn it_reaches_every_operation_type_feature_edge_and_refusal() {
     let types = "boolean tinyint smallint int bigint float double decimal string binary date timestamp timestamp_ntz";
     for (prefix, words) in [
         ("", "create append overwrite replace-where delete update merge optimize vacuum checkpoint select open"),
-        ("", "stale empty-table no-rows z-order lite may-delete dry-run projection time-travel unfit-literal"),
+        (
+            "",
+            "stale empty-table no-rows z-order lite may-delete dry-run projection time-travel unfit-literal partitions-reordered",
+        ),
         (
             "",
             "matched-update matched-delete not-matched-insert by-source-update by-source-delete star not-null name:upper",

@@ -104,7 +104,14 @@ fn of_the_log(rule: &str, table: &Table) -> Option<String> {
              assert 4 <= protocol[\"minWriterVersion\"] < 7 or \"changeDataFeed\" in protocol[\"writerFeatures\"], protocol",
             all("protocol", "")
         ),
-        "checkpoint.live-files" if definition.is_on("delta.enableDeletionVectors") => removes_only_what_it_has(),
+        "checkpoint.live-files" if definition.is_on("delta.enableDeletionVectors") => format!(
+            "{log}\n{CHECKPOINT}\n\
+             key = lambda file: (file[\"path\"], (file.get(\"deletionVector\") or {{}}).get(\"cardinality\"))\n\
+             live = Counter(map(key, {})) - Counter(map(key, {}))\n\
+             assert Counter(map(key, checkpoint[\"add\"].drop_null().to_pylist())) == live, live",
+            all("add", ""),
+            all("remove", "")
+        ),
         "log.file-not-empty" => {
             "empty = [file.name for file in Path(path).glob(\"_delta_log/0*\") if file.stat().st_size == 0]\n\
              assert not empty, empty"
