@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from by_hand import INT, TIMESTAMP, YEAR_2000
+from by_hand import INT, STRING, TIMESTAMP, YEAR_2000
 from java_program import running
 
 
@@ -56,3 +56,7 @@ def test_iso_timestamp_partition(t):
 
 def test_zstd_is_read(t):
     assert read(t.of(INT, 1, compression="zstd")) == [["1"]]
+
+
+def test_empty_partition_value(t):
+    assert read(t.partitioned(STRING, "")) == [["1", ""]]

@@ -150,7 +150,11 @@ fn lineups(item: &Item, limits: &EngineOptions) -> Vec<EngineOptions> {
     };
     let as_writer = alone(&item.engine).with_co_writer(needs_co_writer);
     match Target::of_engine(&item.name).map(Target::only_reads_and_appends) {
-        Some(false) => vec![as_writer, beside("reference")],
+        Some(false) if needs_co_writer => {
+            let with_the_crate = EngineOptions { co_writer: Some("delta-rs".to_owned()), ..alone(&item.engine) };
+            vec![as_writer, beside("reference"), with_the_crate]
+        }
+        Some(false) => vec![as_writer, beside("reference"), beside("delta-rs")],
         Some(true) => vec![beside("reference"), beside("delta-rs")],
         None => vec![beside("reference"), beside("delta-rs"), as_writer],
     }

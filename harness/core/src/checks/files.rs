@@ -203,6 +203,11 @@ fn rule(column: &Column) -> Option<ColumnRule> {
         .or_else(|| identity().map(ColumnRule::Identity))
 }
 
+/// An engine that knows no list of features refuses even an empty one, which is what dropping the last leaves.
+fn has_feature(protocol: &Protocol, feature: &str) -> bool {
+    protocol.supports(feature) || (feature == "readerFeatures" && protocol.reader_features.is_some())
+}
+
 #[cfg(test)]
 mod tests {
     use super::time_between;
@@ -212,16 +217,6 @@ mod tests {
         let times = [None, Some(110), Some(101), Some(90), Some(300)].map(|stamp| time_between(100, stamp, 200));
         assert_eq!(times, [150, 105, 101, 150, 150]);
     }
-}
-
-/// An engine that knows no list of features refuses even an empty one, which is what dropping the last leaves.
-fn has_feature(protocol: &Protocol, feature: &str) -> bool {
-    protocol.supports(feature) || (feature == "readerFeatures" && protocol.reader_features.is_some())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
 
     #[test]
     fn an_empty_list_of_reader_features_may_be_refused() {

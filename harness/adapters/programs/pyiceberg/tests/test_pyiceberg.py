@@ -149,3 +149,9 @@ def test_old_snapshot_filtered_by_new_names(holding):
 def test_filter_on_name_with_dot(holding):
     with pytest.raises(pa.ArrowInvalid, match="No match for FieldRef.Nested"):
         holding(pa.table({"a.b": ["a", "b"]})).delete(EqualTo("a.b", "a"))
+
+
+def test_nan_outside_statistics(holding):
+    table = holding(pa.table({"x": [math.nan, 1.0]}))
+    table.delete(EqualTo("x", 1.0))
+    assert read(table) == []
