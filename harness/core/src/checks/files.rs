@@ -210,7 +210,7 @@ fn has_feature(protocol: &Protocol, feature: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::time_between;
+    use super::*;
 
     #[test]
     fn a_time_before_a_commit_is_before_its_stamp_too() {
