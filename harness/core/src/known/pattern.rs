@@ -60,6 +60,10 @@ impl Symptom {
             | ("protocol", "cdf.matches-rows" | "file.data-change") => {
                 is_named(("snapshot", "rows")) && severity == signature.severity
             }
+            // DML whose predicate wrongly matches no row commits nothing.
+            ("isolation", "write-lost") if among("delete|update|merge", &signature.operation) => {
+                is_named(("snapshot", "rows")) && severity == signature.severity
+            }
             ("isolation", "rows") => is_named(("filtered-read", "rows")) && severity == signature.severity,
             // An error at an unusual step is put down to what is unusual in it, unless its words are those of a known bug.
             ("outcome", _) if signature.severity == Severity::Divergence => {

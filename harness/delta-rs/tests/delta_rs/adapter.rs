@@ -155,14 +155,18 @@ fn a_read_of_what_a_known_bug_has_spoilt_is_no_second_finding() {
 }
 
 #[test]
-fn known_wrong_rows_are_known_in_the_feed_and_from_an_old_snapshot() {
+fn known_wrong_rows_are_known_in_the_feed_from_an_old_snapshot_and_in_a_race() {
     let shipped = Known::parse(include_str!("../../../../specs/known/delta-rs.toml")).unwrap();
     let rows = "INSERT INTO t VALUES (CAST('NaN' AS DOUBLE)), (1.0D)";
+    let delete = "DELETE FROM t WHERE a < 2.0D";
+    let feed = "TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')";
+    let race = "BEGIN RACE; w: DELETE FROM t WHERE a < 5.5; END RACE";
     for (rest, rule) in [
-        (format!("TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true'); {rows};"), "cdf.matches-rows"),
-        (format!("; {rows}; OPEN w; INSERT INTO t VALUES (7.0D); w:"), "no-serial-order"),
+        (format!("(a DOUBLE) {feed}; {rows}; {delete}"), "cdf.matches-rows"),
+        (format!("(a DOUBLE); {rows}; OPEN w; INSERT INTO t VALUES (7.0D); w: {delete}"), "no-serial-order"),
+        (format!("(a BIGINT); INSERT INTO t VALUES (5); {race}"), "write-lost"),
     ] {
-        let case: Case = format!("CREATE TABLE t (a DOUBLE) {rest} DELETE FROM t WHERE a < 2.0D").parse().unwrap();
+        let case: Case = format!("CREATE TABLE t {rest}").parse().unwrap();
         let run = Runner::new(&mut DeltaRs::new(Store::Memory).unwrap(), &shipped).execute(&case, false).unwrap();
         let unexplained = |known: &Known| {
             let findings = run.findings(&case, known).into_iter().filter(|it| known.suspects(&it.failure).is_empty());
