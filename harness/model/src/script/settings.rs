@@ -130,13 +130,13 @@ impl Settings {
     }
 }
 
-/// Puts Delta's properties in their one spelling. Takes out those that only raise the protocol, and returns their keys.
+/// Puts Delta's switches in lower case. Takes out the properties that only raise the protocol, and returns their keys.
+///
+/// A retention stays as it is typed, since an engine may misread that spelling.
 pub(crate) fn tidy_properties(properties: &mut BTreeMap<String, String>) -> Vec<String> {
-    for (key, value) in properties.iter_mut().filter(|(key, _)| key.starts_with("delta.")) {
+    for (_, value) in properties.iter_mut().filter(|(key, _)| key.starts_with("delta.")) {
         let lower = value.to_ascii_lowercase();
-        if key.ends_with("RetentionDuration") && value.starts_with(|letter: char| letter.is_ascii_digit()) {
-            *value = format!("interval {lower}");
-        } else if key.ends_with("RetentionDuration") || matches!(lower.as_str(), "true" | "false") {
+        if matches!(lower.as_str(), "true" | "false") {
             *value = lower;
         }
     }

@@ -198,3 +198,11 @@ fn a_long_series_is_vetted_to_its_end_and_later_statements_see_its_rows() {
     let text = insert("CAST(id % 7 AS SMALLINT)") + "SELECT count(*) FROM t;";
     assert_eq!(parse_script(&text, true).unwrap().answers[0].rows.rows[0][0].to_string(), "40000");
 }
+
+#[test]
+fn a_retention_reaches_the_engine_as_it_is_typed() {
+    for value in ["30 days", "INTERVAL 2 Weeks"] {
+        let change = format!("SET TBLPROPERTIES ('delta.deletedFileRetentionDuration' = '{value}');");
+        assert_eq!(lowered(TABLE, &format!("ALTER TABLE a {change}")), format!("ALTER TABLE t {change}"));
+    }
+}
