@@ -71,8 +71,13 @@ impl Symptom {
             }
             _ => false,
         };
+        // What shows only once a race is over may be the work of any of its actors.
+        let is_by = |operation: &str| {
+            operation == signature.operation
+                || (signature.operation == "race" && failure.facts.step.contains(&*format!("racer:{operation}")))
+        };
         is_alike
-            && self.operation.as_ref().is_none_or(|operations| among(operations, &signature.operation))
+            && self.operation.as_ref().is_none_or(|operations| operations.split('|').any(is_by))
             && self.error.as_ref().is_none_or(|parts| parts.split('|').any(is_said))
     }
 }

@@ -155,16 +155,19 @@ fn a_read_of_what_a_known_bug_has_spoilt_is_no_second_finding() {
 }
 
 #[test]
-fn known_wrong_rows_are_known_in_the_feed_from_an_old_snapshot_and_in_a_race() {
+fn a_known_bug_is_known_in_the_feed_from_an_old_snapshot_and_in_a_race() {
     let shipped = Known::parse(include_str!("../../../../specs/known/delta-rs.toml")).unwrap();
     let rows = "INSERT INTO t VALUES (CAST('NaN' AS DOUBLE)), (1.0D)";
     let delete = "DELETE FROM t WHERE a < 2.0D";
     let feed = "TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')";
     let race = "BEGIN RACE; w: DELETE FROM t WHERE a < 5.5; END RACE";
+    let kept = "TBLPROPERTIES ('delta.deletedFileRetentionDuration' = '30 days')";
+    let vacuum = "DELETE FROM t; ADVANCE CLOCK 10 DAYS; BEGIN RACE; w: VACUUM t FULL; END RACE";
     for (rest, rule) in [
         (format!("(a DOUBLE) {feed}; {rows}; {delete}"), "cdf.matches-rows"),
         (format!("(a DOUBLE); {rows}; OPEN w; INSERT INTO t VALUES (7.0D); w: {delete}"), "no-serial-order"),
         (format!("(a BIGINT); INSERT INTO t VALUES (5); {race}"), "write-lost"),
+        (format!("(a DOUBLE) {kept}; {rows}; {vacuum}"), "version-lost"),
     ] {
         let case: Case = format!("CREATE TABLE t {rest}").parse().unwrap();
         let run = Runner::new(&mut DeltaRs::new(Store::Memory).unwrap(), &shipped).execute(&case, false).unwrap();
