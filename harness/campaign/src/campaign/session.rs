@@ -12,7 +12,7 @@ use super::known_cases::{Status, keep_applicable, of_other_versions, status};
 use super::ledger::Ledger;
 use super::recorder::Recorder;
 use super::round::{Passed, Round};
-use super::subject::{Compared, Subject};
+use super::subject::{Compared, Origin, Subject};
 use super::workers;
 use crate::engines::{EngineName, EngineOptions, Store};
 use crate::error::{Error, Result};
@@ -194,7 +194,7 @@ impl<'a> Session<'a> {
     fn replay_known(&mut self, subject: &mut Subject, ledger: &mut Ledger) -> Result<()> {
         let listed = ledger.known.clone();
         for entry in listed.findings.iter().filter(|entry| !self.replayed.contains(&entry.id)) {
-            let mut run = subject.run(&entry.case, false)?;
+            let mut run = subject.run(&entry.case, Origin::Given { probes: false })?;
             if interrupt::asked() {
                 return Ok(());
             }
@@ -230,7 +230,7 @@ impl<'a> Session<'a> {
             if interrupt::asked() || ledger.ends_at(self.campaign.stop_at) {
                 break;
             }
-            add_new_findings(case, &subject.run(case, false)?, &known, subject, ledger)?;
+            add_new_findings(case, &subject.run(case, Origin::Given { probes: false })?, &known, subject, ledger)?;
         }
         ledger.draft.gone = ledger.gone.iter().map(|entry| entry.id.clone()).collect();
         if self.campaign.known.is_a_file() {

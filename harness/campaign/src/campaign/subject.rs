@@ -33,6 +33,13 @@ pub(crate) struct OnBaseline {
     passes: bool,
 }
 
+/// Where a case comes from, and whether probes follow its writes.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    Given { probes: bool },
+    Generated { probes: bool },
+}
+
 /// A finding that the baseline does not show in the same way.
 #[derive(Clone)]
 pub(crate) struct Compared {
@@ -59,8 +66,11 @@ impl Subject {
     }
 
     /// Runs a case on the engine. A step that it refuses and the baseline carries out is a failure too.
-    pub fn run(&mut self, case: &Case, probes: bool) -> std::result::Result<Run, RunError> {
-        let mut run = self.worker.execute(case, probes)?;
+    pub fn run(&mut self, case: &Case, origin: Origin) -> std::result::Result<Run, RunError> {
+        let mut run = match origin {
+            Origin::Given { probes } => self.worker.execute(case, probes)?,
+            Origin::Generated { probes } => self.worker.execute_generated(case, probes)?,
+        };
         let failing = run.failures.iter().filter(|failure| failure.witness.is_none()).map(|failure| failure.step + 1);
         let steps = failing.chain(steps_to_last_refusal(case, &run)).max();
         self.beside = None;

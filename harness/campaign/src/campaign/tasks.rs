@@ -11,7 +11,7 @@ use super::given::Test;
 use super::ledger::{Ledger, Occurrence};
 use super::results::{Settled, file_result, test_results};
 use super::round::{Round, Shared, lock};
-use super::subject::{Compared, Subject};
+use super::subject::{Compared, Origin, Subject};
 use crate::conform::{self, TableTest};
 use crate::error::Result;
 use crate::interrupt;
@@ -25,12 +25,12 @@ pub(super) struct Tasks<'a, 'l> {
 }
 
 impl Tasks<'_, '_> {
-    fn execute(&mut self, case: &Case, probes: bool) -> Result<Run> {
+    fn execute(&mut self, case: &Case, origin: Origin) -> Result<Run> {
         let passed = self.round.passed;
         if let Some(run) = passed.and_then(|passed| lock(passed).get(&case.to_string()).cloned()) {
             return Ok(run);
         }
-        let run = if case.steps.is_empty() { Run::default() } else { self.subject.run(case, probes)? };
+        let run = if case.steps.is_empty() { Run::default() } else { self.subject.run(case, origin)? };
         if let Some(passed) = passed.filter(|_| run.failures.is_empty()) {
             lock(passed).insert(case.to_string(), run.clone());
         }
@@ -54,7 +54,7 @@ impl Tasks<'_, '_> {
     }
 
     pub fn generated(&mut self, drawn: &Drawn, index: u64, probes: bool) -> Result<()> {
-        let run = self.execute(&drawn.case, probes)?;
+        let run = self.execute(&drawn.case, Origin::Generated { probes })?;
         let (findings, old) = self.subject.findings(&drawn.case, &run, self.round.known)?;
         let excused = findings.into_iter().map(|compared| self.subject.excuse(compared, self.round.known));
         let mut findings = excused.collect::<Result<Vec<_>>>()?;
@@ -77,7 +77,7 @@ impl Tasks<'_, '_> {
         let table_read;
         let (case, run, (findings, mut old)) = match test {
             Test::File(_, case, _) | Test::Scenario(_, case) => {
-                let run = self.execute(case, true)?;
+                let run = self.execute(case, Origin::Given { probes: true })?;
                 let findings = self.subject.findings(case, &run, self.round.known)?;
                 (case, run, findings)
             }

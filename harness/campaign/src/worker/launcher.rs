@@ -112,6 +112,11 @@ impl Worker {
         self.carry_out(read, How::ReadTable(test.clone()))
     }
 
+    /// As [`Executor::execute`], but a reader sits out the reads that would meet an avoided bug of its own.
+    pub(crate) fn execute_generated(&mut self, case: &Case, probes: bool) -> std::result::Result<Run, RunError> {
+        self.carry_out(case, How::Generated { probes })
+    }
+
     fn carry_out(&mut self, case: &Case, how: How) -> std::result::Result<Run, RunError> {
         let order = Order { case: Cow::Borrowed(case), how };
         match &mut self.engines {

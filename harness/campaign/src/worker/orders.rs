@@ -38,6 +38,10 @@ pub(super) enum How {
     Execute {
         probes: bool,
     },
+    /// The same, with readers that step around their known bugs.
+    Generated {
+        probes: bool,
+    },
     TryOut,
     /// The case is the one read of this table.
     ReadTable(TableTest),
@@ -70,6 +74,7 @@ impl Order<'_> {
         let mut runner = co_writer.iter_mut().fold(runner, |runner, engine| runner.with_co_writer(engine.as_mut()));
         match self.how {
             How::Execute { probes } => runner.execute(&self.case, probes),
+            How::Generated { probes } => runner.sparing_readers().execute(&self.case, probes),
             _ => runner.try_out(&self.case),
         }
     }

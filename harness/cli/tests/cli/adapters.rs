@@ -150,6 +150,23 @@ fn a_known_finding_holds_for_its_own_reader_alone() {
 }
 
 #[test]
+fn a_readers_avoided_bug_takes_no_read_from_the_other_engines() {
+    let place = place_with(FILTERED);
+    let entry = format!(
+        "format = 1\n[[finding]]\nid = 'x'\ntitle = 'Unfiltered'\nseverity = 'violation'\nreader = 'mock'\n\
+         avoid = true\nsignature = [{{ check = 'filtered-read', rule = 'rows' }}]\n\
+         trigger = [{{ step = ['select'], column = ['filtered'] }}]\ncase = '{FILTERED}'"
+    );
+    place.write("known.toml", entry);
+    let run = "run --engine reference --profile expressions --seed 1 --cases 3 --known known.toml --out out --reader";
+    call(&place, run, "unfiltered").expect(0, "0 new findings");
+    let report = place.report("out");
+    assert_eq!(report["steps_avoided"], 0);
+    assert!(report["readers"]["mock@1.0"]["skipped"].as_u64() > Some(0), "{report}");
+    call(&place, "replay a.sql --known known.toml --reader", "unfiltered").expect(0, "known");
+}
+
+#[test]
 fn a_broken_adapter_ends_the_run_and_is_no_finding() {
     for (fault, words) in [
         ("stillborn", "no module named engine"),

@@ -199,7 +199,11 @@ impl KnownFinding {
 
     /// Whether a campaign's cases leave out its trigger. A hang, or the death of the engine, costs too much to repeat.
     pub(crate) fn is_avoided(&self) -> bool {
-        self.avoid == Some(true) || self.symptoms.iter().any(Symptom::ends_the_process)
+        self.avoid == Some(true) || self.ends_the_process()
+    }
+
+    fn ends_the_process(&self) -> bool {
+        self.symptoms.iter().any(Symptom::ends_the_process)
     }
 
     /// Whether its signature points at one bug by itself. Wrong rows, or an error in any words, can have many causes.

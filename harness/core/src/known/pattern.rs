@@ -52,19 +52,18 @@ impl Symptom {
         let among = |alternatives: &str, word: &str| alternatives.split('|').any(|each| each == word);
         let is_said = |part: &str| failure.detail.contains(part) || signature.error.contains(part);
         let is_named = |(check, rule): (&str, &str)| among(&self.check, check) && among(&self.rule, rule);
+        let stands_for = |name: (&str, &str)| is_named(name) && severity == signature.severity;
         let is_alike = match (signature.check.as_str(), signature.rule.as_str()) {
-            own if is_named(own) && severity == signature.severity => true,
+            own if stands_for(own) => true,
             // Wrong rows have these names from an old snapshot, in a write's counts, and beside the version before.
             ("isolation", "no-serial-order")
             | ("metrics", "rows-inserted" | "rows-updated" | "rows-deleted")
-            | ("protocol", "cdf.matches-rows" | "file.data-change") => {
-                is_named(("snapshot", "rows")) && severity == signature.severity
-            }
+            | ("protocol", "cdf.matches-rows" | "file.data-change") => stands_for(("snapshot", "rows")),
             // DML whose predicate wrongly matches no row commits nothing.
             ("isolation", "write-lost") if among("delete|update|merge", &signature.operation) => {
-                is_named(("snapshot", "rows")) && severity == signature.severity
+                stands_for(("snapshot", "rows"))
             }
-            ("isolation", "rows") => is_named(("filtered-read", "rows")) && severity == signature.severity,
+            ("isolation", "rows") => stands_for(("filtered-read", "rows")),
             // An error at an unusual step is put down to what is unusual in it, unless its words are those of a known bug.
             ("outcome", _) if signature.severity == Severity::Divergence => {
                 is_named(("outcome", "fails")) && self.error.is_some()

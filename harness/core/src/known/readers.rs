@@ -64,6 +64,12 @@ impl Known {
     pub(crate) fn avoids_for(&self, reader: Option<&str>, facts: &Facts) -> bool {
         self.findings.iter().any(|entry| !entry.harmless && entry.is_about(reader) && entry.is_triggered_by(facts))
     }
+
+    /// Whether `reader` sits out a generated read with these facts.
+    pub(crate) fn spares(&self, reader: &str, facts: &Facts) -> bool {
+        let mut avoided = self.findings.iter().filter(|entry| !entry.harmless && entry.is_avoided());
+        avoided.any(|entry| entry.is_about(Some(reader)) && entry.is_triggered_by(facts))
+    }
 }
 
 impl KnownFinding {
@@ -80,6 +86,13 @@ impl KnownFinding {
     /// Whether a table of its case has UniForm.
     pub fn is_about_uniform(&self) -> bool {
         self.case.steps.iter().filter_map(|step| step.action.parts().definition).any(|table| table.has_uniform())
+    }
+
+    /// Whether a generated case keeps `step` in spite of it, since its reader alone can sit that step out.
+    ///
+    /// One that ends the process would be met again while another failure of the case is shrunk.
+    pub(crate) fn is_left_to_its_reader(&self, step: &Step) -> bool {
+        self.reader.is_some() && READS.contains(&step.action.name()) && !self.ends_the_process()
     }
 
     /// Another engine's bug rules out only steps that it takes, so the first one still gets the writes.

@@ -29,18 +29,25 @@ pub struct Runner<'a> {
     readers: &'a mut [Box<dyn Engine>],
     co_writer: Option<&'a mut dyn Engine>,
     known: &'a Known,
+    spares_readers: bool,
     on_step: Box<dyn FnMut(usize) + 'a>,
 }
 
 impl<'a> Runner<'a> {
     /// A runner whose probes step around the triggers of `known`.
     pub fn new(engine: &'a mut dyn Engine, known: &'a Known) -> Self {
-        Self { engine, readers: &mut [], co_writer: None, known, on_step: Box::new(|_| {}) }
+        Self { engine, readers: &mut [], co_writer: None, known, spares_readers: false, on_step: Box::new(|_| {}) }
     }
 
     /// Has other engines make each read too. The engine's tables must be in folders.
     pub fn with_readers(mut self, readers: &'a mut [Box<dyn Engine>]) -> Self {
         self.readers = readers;
+        self
+    }
+
+    /// For generated cases: a reader sits out each read that has the trigger of an avoided finding of its own.
+    pub fn sparing_readers(mut self) -> Self {
+        self.spares_readers = true;
         self
     }
 
@@ -84,7 +91,7 @@ impl Runner<'_> {
     fn run_table(&mut self, case: &Case, places: &[usize], depth: Depth) -> Result<Run, RunError> {
         let co_writer = self.co_writer.as_mut().map(|engine| &mut **engine as &mut dyn Engine);
         let engines = Engines::new(self.engine, co_writer, self.readers, case.time_factor());
-        let mut session = Session::begin(case, engines, self.known, depth)?;
+        let mut session = Session::begin(case, engines, self.known, depth, self.spares_readers)?;
         for (index, place) in places.iter().enumerate() {
             (self.on_step)(*place);
             if session.step(index)?.is_break() {

@@ -117,7 +117,8 @@ impl Session<'_> {
     /// Whether a probe is beyond the limits of the engine in `role`, or would set off a known finding of it.
     fn avoids(&mut self, role: Role, read: &Step) -> bool {
         let reader = self.engines.label(role);
-        let mut facts = || self.facts.facts_of_next(read, &self.model.catalog);
+        let mut found = None;
+        let mut facts = || found.get_or_insert_with(|| self.facts.facts_of_next(read, &self.model.catalog)).clone();
         self.engines.info(role).limits.rule_out(read, &mut facts).is_some()
             || (self.known.avoids_any() && self.known.avoids_for(reader.as_deref(), &facts()))
     }

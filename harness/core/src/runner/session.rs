@@ -36,6 +36,8 @@ pub(super) struct Session<'a> {
     pub names_a_time: bool,
     /// What probes step around.
     pub known: &'a Known,
+    /// Readers step around it in the case's own reads too.
+    pub spares_readers: bool,
     pub engines: Engines<'a>,
     pub model: Model,
     pub facts: LazyFacts<'a>,
@@ -69,7 +71,13 @@ impl Model {
 }
 
 impl<'a> Session<'a> {
-    pub fn begin(case: &'a Case, mut engines: Engines<'a>, known: &'a Known, depth: Depth) -> Result<Self, RunError> {
+    pub fn begin(
+        case: &'a Case,
+        mut engines: Engines<'a>,
+        known: &'a Known,
+        depth: Depth,
+        spares_readers: bool,
+    ) -> Result<Self, RunError> {
         let form = case.steps.first().map(|step| engines.info(Role::Writer).declared_part(step)).unwrap_or_default();
         let begin = |engine: &mut dyn Engine| engine.begin().map(|()| (engine.files(), engine.scratch()));
         let begun = engines.try_call(Role::Writer, |engine| in_form(engine, &form, begin));
@@ -81,7 +89,21 @@ impl<'a> Session<'a> {
         let mut versions = case.steps.iter().flat_map(|step| step.action.parts().versions);
         let names_a_time = versions.any(|version| version.is_time() && version.label().is_some());
         let (facts, sink, run) = Default::default();
-        Ok(Self { case, index: 0, depth, names_a_time, known, engines, model, facts, files, scratch, sink, run })
+        Ok(Self {
+            case,
+            index: 0,
+            depth,
+            names_a_time,
+            known,
+            spares_readers,
+            engines,
+            model,
+            facts,
+            files,
+            scratch,
+            sink,
+            run,
+        })
     }
 
     pub fn end(self) -> Run {

@@ -95,11 +95,21 @@ impl Session<'_> {
             {
                 self.by_each_reader(|session, role| {
                     session.vet_capabilities(role, step)?;
+                    session.spare(role)?;
                     session.read(role, step).map(drop)
                 })
             }
             _ => Ok(()),
         }
+    }
+
+    fn spare(&mut self, role: Role) -> Checked {
+        let Some(reader) = self.engines.label(role).filter(|_| self.spares_readers) else { return Ok(()) };
+        if !self.known.spares(&reader, &self.facts.facts()) {
+            return Ok(());
+        }
+        self.engines.reads.of(&reader).skipped += 1;
+        Err(Stop::Skipped("it would meet a known bug of the reader".to_owned()))
     }
 
     fn vet_capabilities(&mut self, role: Role, step: &Step) -> Checked {

@@ -93,6 +93,10 @@ pub(super) fn check_counts(metadata: &ParquetMetaData, size: u64) -> Result<(u64
         if group_rows == 0 {
             continue;
         }
+        // The decoder joins two lists of columns in one group, and its later code trusts their count.
+        if group.num_columns() != group.schema_descr().num_columns() {
+            return Err(corrupt("a row group has other columns than the schema"));
+        }
         if group.columns().is_empty() && group_rows > u32::MAX.into() {
             return Err(corrupt("it has no columns, and billions of rows"));
         }

@@ -106,6 +106,21 @@ fn lengths_in_parquet_are_not_trusted() {
 }
 
 #[test]
+fn a_row_group_that_lists_its_columns_twice_is_refused() {
+    // The version, a root `r` with an optional INT32 `k`, one row, and the start of one row group.
+    let start =
+        [0x15, 2, 0x19, 0x2c, 0x48, 1, b'r', 0x15, 2, 0, 0x15, 2, 0x25, 2, 0x18, 1, b'k', 0, 0x16, 2, 0x19, 0x1c];
+    // A list of one chunk, whose field id is spelled out so that it can be repeated. It has one value, in no bytes.
+    let chunk = [0x15, 2, 0x19, 0x15, 0, 0x19, 0x18, 1, b'k', 0x15, 0, 0x16, 2, 0x16, 0, 0x16, 0, 0x26, 8, 0];
+    let columns = [&[0x09, 2, 0x1c, 0x26, 8, 0x1c][..], &chunk, &[0]].concat();
+    for (lists, cause) in [(1, "pages do not add up"), (2, "other columns than the schema")] {
+        let footer = [&start[..], &columns.repeat(lists), &[0x16, 0, 0x16, 2, 0, 0]].concat();
+        let error = failure(&with_footer(&footer)).to_string();
+        assert!(error.starts_with("a.parquet: ") && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn counts_inside_delta_encoded_pages_are_not_trusted() {
     let strings: Vec<_> = (0..300).map(|index| (index % 7 > 0).then(|| "ab".repeat(index % 50))).collect();
     let batch = RecordBatch::try_from_iter([("s", Arc::new(StringArray::from(strings.clone())) as ArrayRef)]).unwrap();

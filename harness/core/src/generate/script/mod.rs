@@ -369,7 +369,8 @@ impl<'a, 'dice, 'bytes> Script<'a, 'dice, 'bytes> {
             if taker.limits.rule_out(&step, || facts.clone()).is_some() {
                 return None;
             }
-            let triggered: Vec<_> = self.avoided.iter().filter(|entry| entry.is_triggered_by(&facts)).collect();
+            let avoided = self.avoided.iter().filter(|entry| !entry.is_left_to_its_reader(&step));
+            let triggered: Vec<_> = avoided.filter(|entry| entry.is_triggered_by(&facts)).collect();
             if !triggered.is_empty() {
                 self.drawn.steps_drawn += 1;
                 self.drawn.steps_avoided += 1;
