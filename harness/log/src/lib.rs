@@ -21,6 +21,7 @@ mod log;
 mod parquet_file;
 pub mod probe;
 pub mod repro;
+mod retention;
 mod rules;
 mod schema;
 pub mod scratch;

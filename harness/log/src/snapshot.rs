@@ -13,6 +13,7 @@ use crate::definition::Definition;
 use crate::error::{Error, Result};
 use crate::parquet_file::ParquetFile;
 use crate::parquet_file::write::RowWriter;
+use crate::retention::{TRANSACTION_RETENTION, parse_interval};
 use crate::schema::Column;
 use crate::state::State;
 use crate::storage::Store;
@@ -86,6 +87,13 @@ impl Snapshot {
     /// Each application's latest transaction.
     pub fn transactions(&self) -> impl Iterator<Item = &Txn> {
         self.state.transactions.values().map(|txn| &**txn)
+    }
+
+    /// Whether a reader may have forgotten `txn` by `time`, in milliseconds since 1970.
+    pub fn may_have_expired(&self, txn: &Txn, time: i64) -> bool {
+        let Some(retention) = self.metadata().property(TRANSACTION_RETENTION) else { return false };
+        let cutoff = time.saturating_sub(parse_interval(retention).unwrap_or(0));
+        txn.last_updated.is_none_or(|updated| updated <= cutoff)
     }
 
     /// The domains that have not been removed.

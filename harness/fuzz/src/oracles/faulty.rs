@@ -76,7 +76,7 @@ impl Parsers for Faulty {
 
 mod tests {
     use deltacheck_log::Column;
-    use deltacheck_log::actions::{Action, Add, Protocol};
+    use deltacheck_log::actions::{Action, Add, Protocol, Txn};
     use deltacheck_log::build::{TableBuilder, checkpoint_bytes, inline_vector, json_lines, metadata};
 
     use super::*;
@@ -140,6 +140,17 @@ mod tests {
         catches(targets::VALID_LOG, 7777, log, &everywhere);
         let first_commit = |n| log(1).replace(r#"\"k\""#, &format!(r#"\"k{n}\""#));
         catches(targets::VALID_LOG, 5555, first_commit, &["snapshot refused load"]);
+    }
+
+    #[test]
+    fn a_transaction_must_be_read_right_until_it_expires() {
+        let checkpoint = |number: u64| {
+            let retention = [("delta.setTransactionRetentionDuration", "interval 1 days")];
+            let metadata = metadata(&[Column::new("k", &DataType::Long)], &[], &retention);
+            let txn = Txn { app_id: number.to_string(), version: 1, last_updated: Some(1 << 50) };
+            checkpoint_bytes(&[Protocol::legacy(1, 2).into(), metadata.into(), txn.into()], &[], &[], &[]).unwrap()
+        };
+        catches(targets::CHECKPOINT_PARQUET, 7777, checkpoint, &["snapshot transactions checkpoint"]);
     }
 
     #[test]

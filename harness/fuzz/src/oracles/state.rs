@@ -1,6 +1,7 @@
 //! A snapshot in a form that does not depend on who has read it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use deltacheck_log::actions::{Add, DeletionVector, Metadata, Protocol, StringMap};
 use deltacheck_log::{Error, Snapshot};
@@ -24,7 +25,12 @@ impl State {
             let values = add.partition_values.clone().unwrap_or_default();
             state.add_file(&decoded(&add.path), add.size, &values, add.deletion_vector.as_deref().zip(rows));
         }
-        snapshot.transactions().for_each(|txn| state.set("transactions", &txn.app_id, txn.version.to_string()));
+        // The engine is asked a moment later.
+        let soon = SystemTime::now() + Duration::from_secs(3600);
+        let soon = soon.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64;
+        for txn in snapshot.transactions().filter(|txn| !snapshot.may_have_expired(txn, soon)) {
+            state.set("transactions", &txn.app_id, txn.version.to_string());
+        }
         Ok(state)
     }
 

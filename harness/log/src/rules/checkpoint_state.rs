@@ -1,15 +1,13 @@
 //! A checkpoint against the replay of the commits that it stands for.
 
 use super::rule::Rule;
-use super::support::restated::{self, TRANSACTION_RETENTION};
+use super::support::restated;
 use super::support::views::Version;
 use crate::audit::findings::Findings;
 use crate::definition::Definition;
 use crate::log::checkpoint::Checkpoint;
+use crate::retention::{DAY, HOUR, TRANSACTION_RETENTION, parse_interval};
 use crate::state::State;
-
-const HOUR: i64 = 3_600_000;
-const DAY: i64 = 24 * HOUR;
 
 pub(super) struct CheckpointState {
     /// The shortest that the table has ever kept tombstones for, in milliseconds. What one checkpoint drops, the
@@ -63,23 +61,4 @@ impl Rule for CheckpointState {
             out.breach("checkpoint.tombstones", format!("the tombstone of {path} is left out, and has not expired"));
         }
     }
-}
-
-/// Reads `interval 1 week 2 days`, as milliseconds.
-fn parse_interval(text: &str) -> Option<i64> {
-    let text = text.to_lowercase();
-    let words: Vec<&str> = text.split_whitespace().skip_while(|word| *word == "interval").collect();
-    let part = |pair: &[&str]| {
-        let unit = match pair.get(1)?.trim_end_matches('s') {
-            "week" => 7 * DAY,
-            "day" => DAY,
-            "hour" => HOUR,
-            "minute" => 60_000,
-            "second" => 1000,
-            "millisecond" => 1,
-            _ => return None,
-        };
-        pair[0].parse::<i64>().ok()?.checked_mul(unit)
-    };
-    words.chunks(2).try_fold(0i64, |sum, pair| sum.checked_add(part(pair)?))
 }

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::rule::Rule;
-use super::support::restated::{self, TRANSACTION_RETENTION};
+use super::support::restated;
 use super::support::views::{Commit, Version};
 use crate::actions::{Add, Metadata, Protocol};
 use crate::audit::findings::Findings;
 use crate::log::ActionFile;
 use crate::log::checksum::{Checksum, FileSizeHistogram};
+use crate::retention::TRANSACTION_RETENTION;
 use crate::state::{Placed, State};
 use crate::storage::Root;
 

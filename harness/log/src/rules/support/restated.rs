@@ -86,5 +86,3 @@ pub(crate) fn domains(stated: &State, actual: &State) -> Option<String> {
     };
     differs("domainMetadata", live(stated), live(actual))
 }
-
-pub(crate) const TRANSACTION_RETENTION: &str = "delta.setTransactionRetentionDuration";
