@@ -9,13 +9,15 @@ use crate::failure::{Blame, Check, Failure, Severity};
 pub(crate) struct HistoryRead {
     /// The most commits that it asked for.
     pub limit: Option<usize>,
+    /// A writer may note its time and then lose a race, so that a later commit has an earlier time.
+    pub follows_a_race: bool,
     pub reply: Result<Vec<Commit>, EngineError>,
 }
 
-pub(crate) fn check(context: &Context<'_>, HistoryRead { limit, reply }: &HistoryRead, sink: &mut Sink) -> Checked {
+pub(crate) fn check(context: &Context<'_>, read: &HistoryRead, sink: &mut Sink) -> Checked {
     let latest = context.history.latest().unwrap_or(0);
     let first = (0..=latest).find(|version| context.history.is_logged(*version)).unwrap_or(latest);
-    let failure = match reply {
+    let failure = match &read.reply {
         Err(_) if context.may_refuse(context.history.number(latest)) => None,
         Err(error) => {
             Some(Failure::new(Check::Outcome, "fails", "A valid DESCRIBE HISTORY fails").error(&error.message))
@@ -24,7 +26,7 @@ pub(crate) fn check(context: &Context<'_>, HistoryRead { limit, reply }: &Histor
             let (first, latest) = (context.history.number(first), context.history.number(latest));
             // The protocol asks for no `commitInfo`, and says nothing of the history of a commit without one.
             let is_bare = || context.files.is_some_and(|files| (first..=latest).any(|it| files.is_bare(it)));
-            compare(commits, first, latest, *limit)
+            compare(commits, first, latest, read)
                 .map(|it| if is_bare() { it.severity(Severity::Divergence) } else { it })
         }
     };
@@ -32,14 +34,15 @@ pub(crate) fn check(context: &Context<'_>, HistoryRead { limit, reply }: &Histor
     Ok(())
 }
 
-fn compare(commits: &[Commit], first: u64, latest: u64, limit: Option<usize>) -> Option<Failure> {
+fn compare(commits: &[Commit], first: u64, latest: u64, read: &HistoryRead) -> Option<Failure> {
+    let limit = read.limit;
     let limited = |count: u64| limit.map_or(count, |limit| count.min(limit as u64));
     let mut numbered = commits.iter().zip((0..=latest).rev());
     let (rule, what) = if !(limited(latest - first + 1)..=limited(latest + 1)).contains(&(commits.len() as u64)) {
         ("length", "has too few commits, or too many")
     } else if numbered.any(|(commit, number)| commit.version.is_some_and(|own| own != number)) {
         ("order", "does not count down from the latest version")
-    } else if !commits.iter().rev().filter_map(|commit| commit.time).is_sorted() {
+    } else if !read.follows_a_race && !commits.iter().rev().filter_map(|commit| commit.time).is_sorted() {
         ("order", "is not newest first")
     } else {
         return None;

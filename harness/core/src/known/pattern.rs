@@ -63,6 +63,9 @@ impl Symptom {
             ("isolation", "write-lost") if among("delete|update|merge", &signature.operation) => {
                 stands_for(("snapshot", "rows"))
             }
+            ("isolation", part @ ("schema" | "partitioning" | "properties" | "constraints")) => {
+                stands_for(("snapshot", part))
+            }
             ("isolation", "rows") => stands_for(("filtered-read", "rows")),
             // An error at an unusual step is put down to what is unusual in it, unless its words are those of a known bug.
             ("outcome", _) if signature.severity == Severity::Divergence => {

@@ -25,7 +25,9 @@ impl Session<'_> {
             Action::Stream(reader) => self.stream(role, reader),
             Action::History => {
                 let reply = self.engines.read(role, |engine| in_form(engine, form, |it| it.history()))?;
-                let read = history::HistoryRead { limit: form.number("limit"), reply };
+                let mut before = self.case.steps[..self.index].iter();
+                let follows_a_race = before.any(|step| matches!(step.action, Action::EndRace(_)));
+                let read = history::HistoryRead { limit: form.number("limit"), follows_a_race, reply };
                 self.judge(role, history::check, &read).map(|()| StepResult::of(&read.reply, None))
             }
             _ => Err(Unjudged::IllFormed(format!("{} is not a read", step.action.name())).into()),

@@ -155,7 +155,7 @@ fn a_read_of_what_a_known_bug_has_spoilt_is_no_second_finding() {
 }
 
 #[test]
-fn a_known_bug_is_known_in_the_feed_from_an_old_snapshot_and_in_a_race() {
+fn a_known_bug_is_known_in_each_way_that_it_shows() {
     let shipped = Known::parse(include_str!("../../../../specs/known/delta-rs.toml")).unwrap();
     let rows = "INSERT INTO t VALUES (CAST('NaN' AS DOUBLE)), (1.0D)";
     let delete = "DELETE FROM t WHERE a < 2.0D";
@@ -163,7 +163,18 @@ fn a_known_bug_is_known_in_the_feed_from_an_old_snapshot_and_in_a_race() {
     let race = "BEGIN RACE; w: DELETE FROM t WHERE a < 5.5; END RACE";
     let kept = "TBLPROPERTIES ('delta.deletedFileRetentionDuration' = '30 days')";
     let vacuum = "DELETE FROM t; ADVANCE CLOCK 10 DAYS; BEGIN RACE; w: VACUUM t FULL; END RACE";
+    let in_a_race = |step: &str| format!("(a INT); BEGIN RACE; w: {step}; END RACE");
+    let variant = "INSERT WITH SCHEMA EVOLUTION OVERWRITE t (b, a) VALUES (CAST(NULL AS VARIANT), 0)";
+    let ntz = "MERGE WITH SCHEMA EVOLUTION INTO t USING (VALUES (0, TIMESTAMP_NTZ '2000-01-01 00:00:00')) AS s (a, b)
+        ON false WHEN NOT MATCHED THEN INSERT *";
+    let zero = "INSERT INTO t (a) VALUES (CAST('-0.0' AS DOUBLE))";
+    let is_listed = "a IN (0, 1, 2, 3)";
     for (rest, rule) in [
+        (in_a_race(variant), "schema"),
+        (in_a_race(ntz), "protocol.covers-schema"),
+        (format!("(a DOUBLE, b BOOLEAN GENERATED ALWAYS AS ({is_listed})); {zero}"), "rows"),
+        (format!("(a DOUBLE); ALTER TABLE t ADD CONSTRAINT c CHECK ({is_listed}); {zero}"), "fails"),
+        (format!("(a DOUBLE); ALTER TABLE t ADD CONSTRAINT c CHECK (NOT {is_listed}); {zero}"), "constraint"),
         (format!("(a DOUBLE) {feed}; {rows}; {delete}"), "cdf.matches-rows"),
         (format!("(a DOUBLE); {rows}; OPEN w; INSERT INTO t VALUES (7.0D); w: {delete}"), "no-serial-order"),
         (format!("(a BIGINT); INSERT INTO t VALUES (5); {race}"), "write-lost"),
@@ -178,6 +189,14 @@ fn a_known_bug_is_known_in_the_feed_from_an_old_snapshot_and_in_a_race() {
         assert!(unexplained(&Known::default()).contains(&rule.to_owned()), "{rule}");
         assert_eq!(unexplained(&shipped), [""; 0]);
     }
+}
+
+#[test]
+fn the_loser_of_a_race_may_commit_with_an_earlier_time() {
+    let sql = "CREATE TABLE t (a INT); INSERT INTO t VALUES (0); INSERT INTO t VALUES (0);
+        BEGIN RACE; a: OPTIMIZE t; b: ALTER TABLE t ADD COLUMNS (b INT); END RACE RUN b UP TO WRITING A COMMIT;
+        DESCRIBE HISTORY t";
+    assert_eq!(failures(&mut DeltaRs::new(Store::Memory).unwrap(), sql), [""; 0]);
 }
 
 #[test]
