@@ -59,8 +59,8 @@ pub(crate) fn mark_edit(archive: &[u8], old: Range<usize>, new: &[u8]) -> Vec<u8
 pub(crate) struct Edited {
     pub before: Vec<u8>,
     pub after: Vec<u8>,
-    /// As `after`, with the new text in quotes, if that is a number or a boolean in the place of a JSON string.
-    pub quoted: Option<Vec<u8>>,
+    /// As `after`, in the strict JSON that a lenient reader takes the new text for.
+    pub lenient: Option<Vec<u8>>,
     /// The file that the edit is in, as it was named before.
     pub path: String,
     pub is_renamed: bool,
@@ -74,11 +74,19 @@ pub(crate) fn split_edit(archive: &[u8]) -> Option<Edited> {
     let end = find(archive, close, between + middle.len())?;
     let with = |part: &[u8]| [&archive[..start], part, &archive[end + close.len()..]].concat();
     let (old, new) = (&archive[start + open.len()..between], &archive[between + middle.len()..end]);
-    let is_scalar = |text: &str| text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok();
-    let is_for_text = old.starts_with(b"\"") && std::str::from_utf8(new).is_ok_and(is_scalar);
-    let quoted = is_for_text.then(|| with(&[b"\"", new, b"\""].concat()));
+    let lenient = strict_spelling(old, new).map(|text| with(text.as_bytes()));
     let (before, after) = (with(old), with(new));
     let entry = entries(&before).into_iter().rfind(|entry| entry.path.start <= start)?;
     let (is_renamed, path) = (start <= entry.path.end, String::from_utf8_lossy(&before[entry.path]).into_owned());
-    Some(Edited { before, after, quoted, path, is_renamed })
+    Some(Edited { before, after, lenient, path, is_renamed })
+}
+
+/// A number or a boolean in the place of a string gets quotes, and a control character its escape.
+fn strict_spelling(old: &[u8], new: &[u8]) -> Option<String> {
+    let text = std::str::from_utf8(new).ok()?;
+    if text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok() {
+        return old.starts_with(b"\"").then(|| format!("\"{text}\""));
+    }
+    let escape = |it: char| if it < ' ' { format!("\\u{:04x}", it as u8) } else { it.to_string() };
+    Some(text.chars().map(escape).collect()).filter(|escaped| escaped != text)
 }

@@ -110,8 +110,8 @@ pub(crate) fn mutated_log<P: Parsers>(trial: &mut Trial, archive: &[u8]) {
     if ours.as_ref().is_ok_and(|ours| *ours == theirs) {
         return;
     }
-    // A lenient reader takes a number for its text where text belongs, and the protocol does not forbid that.
-    let ours = ours.or_else(|error| edit.quoted.as_ref().and_then(|it| Log::of(it).ours(trial)?.ok()).ok_or(error));
+    // The protocol does not forbid a reader to take what strict JSON would spell otherwise.
+    let ours = ours.or_else(|error| edit.lenient.as_ref().and_then(|it| Log::of(it).ours(trial)?.ok()).ok_or(error));
     let (original, part) = (Log::of(&edit.before), edited_part(&edit));
     let Some(Ok(before)) = original.ours(trial) else { return };
     let (had, has) = (before.files(), theirs.files());
