@@ -155,10 +155,10 @@ fn a_readers_avoided_bug_takes_no_read_from_the_other_engines() {
     let entry = format!(
         "format = 1\n[[finding]]\nid = 'x'\ntitle = 'Unfiltered'\nseverity = 'violation'\nreader = 'mock'\n\
          avoid = true\nsignature = [{{ check = 'filtered-read', rule = 'rows' }}]\n\
-         trigger = [{{ step = ['select'], column = ['filtered'] }}]\ncase = '{FILTERED}'\n\
+         trigger = [{{ step = ['select', 'filter'] }}]\ncase = '{FILTERED}'\n\
          [[finding]]\nid = 'y'\ntitle = 'No projection'\nseverity = 'violation'\nreader = 'mock'\n\
          signature = [{{ check = 'outcome', rule = 'fails', error = 'no projection' }}]\n\
-         trigger = [{{ step = ['select'] }}]\ncase = 'CREATE TABLE t (a INT); SELECT a FROM t'"
+         trigger = [{{ step = ['projection'] }}]\ncase = 'CREATE TABLE t (a INT); SELECT a FROM t'"
     );
     place.write("known.toml", entry);
     let run = "run --engine reference --profile expressions --seed 1 --cases 3 --known known.toml --out out --reader";
