@@ -79,13 +79,22 @@ fn binary_partition_escaped() {
 }
 
 /// The entry's case is the checkpoint's bytes.
+async fn load_checkpoint_of(id: &str) -> DeltaResult<DeltaTable> {
+    let entry = Release::DELTA_RS.known().findings.into_iter().find(|entry| entry.id == id).unwrap();
+    load(&[("00000000000000000000.checkpoint.parquet", &entry.case.bytes)]).await
+}
+
+#[tokio::test]
+#[should_panic(expected = "TokioBackgroundExecutor has crashed")]
+async fn checkpoint_wide_run_panics() {
+    drop(load_checkpoint_of("checkpoint-wide-run-panics").await);
+}
+
 macro_rules! damaged_checkpoints {
     ($($name:ident),*) => {$(
         #[tokio::test]
         async fn $name() {
-            let id = stringify!($name).replace('_', "-");
-            let entry = Release::DELTA_RS.known().findings.into_iter().find(|entry| entry.id == id).unwrap();
-            let error = load(&[("00000000000000000000.checkpoint.parquet", &entry.case.bytes)]).await.unwrap_err();
+            let error = load_checkpoint_of(&stringify!($name).replace('_', "-")).await.unwrap_err();
             assert!(error.to_string().contains("panicked"), "{error}");
         }
     )*};
@@ -97,5 +106,9 @@ damaged_checkpoints!(
     checkpoint_without_dictionary_panics,
     checkpoint_empty_index_page_panics,
     checkpoint_page_of_no_strings_panics,
-    checkpoint_damaged_map_panics
+    checkpoint_damaged_map_panics,
+    checkpoint_long_run_header_panics,
+    checkpoint_wide_packed_values_panics,
+    checkpoint_short_split_page_panics,
+    checkpoint_column_beyond_the_mask_panics
 );
