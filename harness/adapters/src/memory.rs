@@ -1,15 +1,34 @@
 //! Asks the system how much memory processes hold.
 
-pub(crate) use system::members_of_group;
-
 /// The resident memory of one process, in MiB. `None` if it has ended, or the system does not tell.
 pub fn resident_mib(id: u32) -> Option<u64> {
     system::resident_bytes(id).map(|bytes| bytes >> 20)
 }
 
+/// The same of all the processes in a group.
+pub(crate) fn group_mib(leader: u32) -> u64 {
+    // Until it starts a program, a child shows its parent's memory as its own. A JVM has such a child many times a second.
+    let own_mib = |id: u32| {
+        let inherited = system::forked_from(id).and_then(resident_mib).unwrap_or(0);
+        Some(resident_mib(id)?.saturating_sub(inherited))
+    };
+    system::members_of_group(leader).into_iter().filter_map(own_mib).sum()
+}
+
 #[cfg(not(target_os = "macos"))]
 mod system {
     use std::fs;
+
+    /// The kernel's `PF_FORKNOEXEC`.
+    const HAS_ONLY_FORKED: u32 = 0x40;
+
+    /// Its parent, if it has started no program of its own.
+    pub fn forked_from(id: u32) -> Option<u32> {
+        let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+        let after_its_name: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
+        let (parent, flags) = (after_its_name.get(1)?.parse().ok()?, after_its_name.get(6)?.parse::<u32>().ok()?);
+        (flags & HAS_ONLY_FORKED != 0).then_some(parent)
+    }
 
     pub fn members_of_group(leader: u32) -> Vec<u32> {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
@@ -28,6 +47,11 @@ mod system {
 #[cfg(target_os = "macos")]
 mod system {
     use std::mem::MaybeUninit;
+
+    /// Here a child is not charged for a page before it has touched it.
+    pub fn forked_from(_: u32) -> Option<u32> {
+        None
+    }
 
     pub fn members_of_group(leader: u32) -> Vec<u32> {
         let mut ids = [0u32; 1024];

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use crate::memory::members_of_group;
+use crate::memory::group_mib;
 pub use crate::memory::resident_mib;
 
 /// The longest that one wait lasts, and the most that a [`Stopwatch`] counts for one.
@@ -103,7 +103,7 @@ impl<M> Process<M> {
 
     /// The resident memory of all the processes in its group, in MiB.
     pub fn memory_mib(&self) -> u64 {
-        members_of_group(self.leader.id()).into_iter().filter_map(resident_mib).sum()
+        group_mib(self.leader.id())
     }
 
     /// Sends one line of JSON, and never blocks. If the process has died, the next wait says so.

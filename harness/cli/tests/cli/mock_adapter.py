@@ -59,6 +59,14 @@ def read(request):
     if FAULT == "greedy" and is_first:
         leave_a_child()
         subprocess.run([sys.executable, "-c", "import time; held = b'x' * (400 << 20); time.sleep(5)"], check=True)
+    if FAULT == "forks" and is_first:
+        leave_a_child()
+        held = b"x" * (180 << 20)
+        if os.fork() == 0:
+            held = [held, b"x" * (int(sys.argv[2]) << 20)]
+            time.sleep(1)
+            os._exit(0)
+        os.wait()
     if FAULT == "stray":
         sys.stdout.buffer.write(b'loading\n\xff\xfe\n[1]\n{"level": "info"}\n{"id": 0, "ok": {}}\n')
     if FAULT.startswith("refuses"):
