@@ -26,7 +26,7 @@ pub struct Campaign {
     pub work: Work,
     /// Whether the cases of the known findings run before the generated ones. If not, each is taken to be unfixed.
     pub replays_known: bool,
-    /// Whether the reference writer begins some of an adapter's tables in the default profile.
+    /// Whether an adapter gets the reference writer beside it, which begins some of the default profile's tables.
     pub mixes_writers: bool,
     /// The folder for the report and the cases of the findings.
     pub out: Option<PathBuf>,

@@ -12,7 +12,7 @@ use super::known_cases::{Status, keep_applicable, of_other_versions, status};
 use super::ledger::Ledger;
 use super::recorder::Recorder;
 use super::round::{Passed, Round};
-use super::subject::{Compared, Origin, Subject};
+use super::subject::{Compared, Subject};
 use super::workers;
 use crate::engines::{EngineName, EngineOptions, Store};
 use crate::error::{Error, Result};
@@ -20,7 +20,7 @@ use crate::interrupt;
 use crate::known::KnownSource;
 use crate::options::{Campaign, Plan, Work};
 use crate::report::{Ending, Folder, Report};
-use crate::worker::{Launcher, Target};
+use crate::worker::{How, Launcher, Target};
 
 pub(crate) struct Session<'a> {
     campaign: &'a Campaign,
@@ -43,8 +43,10 @@ impl<'a> Session<'a> {
             match (&campaign.work, &campaign.target) {
                 // Tables are read from folders.
                 (Work::Conform { .. }, _) => EngineOptions { store: Store::Folder, ..options.clone() },
+                // An adapter's tables are in folders anyway, so it has one in any profile, for the cases of its known bugs.
                 (Work::Generate(plan), Target::Named(tested)) => {
-                    options.with_co_writer(campaign.mixes_writers && mixes(plan.profile, tested))
+                    let is_useful = plan.profile == Profile::Mixed || !EngineName::is_linked(&tested.engine);
+                    options.with_co_writer(campaign.mixes_writers && is_useful)
                 }
                 _ => options.with_co_writer(needs_co_writer),
             }
@@ -180,9 +182,12 @@ impl<'a> Session<'a> {
 
     fn generator(&self, subject: &Subject, plan: &Plan, known: &Known) -> Generator {
         let worker = &subject.worker;
-        let generator = Generator::new(worker.info.clone(), plan.profile, known.clone()).with_readers(&worker.readers);
+        let mut engine = worker.info.clone();
+        // A co-writer that nobody asked for is only there to begin some of the tables, in the profiles that have such.
+        let mixes = matches!(plan.profile, Profile::Default | Profile::Mixed);
+        engine.co_writer.take_if(|_| !mixes && !self.is_co_writer_asked());
+        let generator = Generator::new(engine, plan.profile, known.clone()).with_readers(&worker.readers);
         let generator = if plan.chooses { generator } else { generator.without_choosing() };
-        // A co-writer that nobody asked for is only there to begin some of the tables.
         if self.is_co_writer_asked() { generator } else { generator.with_idle_co_writer() }
     }
 
@@ -194,7 +199,7 @@ impl<'a> Session<'a> {
     fn replay_known(&mut self, subject: &mut Subject, ledger: &mut Ledger) -> Result<()> {
         let listed = ledger.known.clone();
         for entry in listed.findings.iter().filter(|entry| !self.replayed.contains(&entry.id)) {
-            let mut run = subject.run(&entry.case, Origin::Given { probes: false })?;
+            let mut run = subject.run(&entry.case, How::Execute { probes: false })?;
             if interrupt::asked() {
                 return Ok(());
             }
@@ -230,7 +235,7 @@ impl<'a> Session<'a> {
             if interrupt::asked() || ledger.ends_at(self.campaign.stop_at) {
                 break;
             }
-            add_new_findings(case, &subject.run(case, Origin::Given { probes: false })?, &known, subject, ledger)?;
+            add_new_findings(case, &subject.run(case, How::Execute { probes: false })?, &known, subject, ledger)?;
         }
         ledger.draft.gone = ledger.gone.iter().map(|entry| entry.id.clone()).collect();
         if self.campaign.known.is_a_file() {
@@ -256,9 +261,4 @@ fn add_new_findings(case: &Case, run: &Run, known: &Known, subject: &mut Subject
         }
     }
     Ok(())
-}
-
-/// Whether the profile has tables that another writer began. An adapter's are in folders anyway, so it gets some.
-fn mixes(profile: Profile, options: &EngineOptions) -> bool {
-    profile == Profile::Mixed || (profile == Profile::Default && !EngineName::is_linked(&options.engine))
 }

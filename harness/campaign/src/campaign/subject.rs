@@ -8,7 +8,7 @@ use deltacheck_core::{Case, Check, Executor, Failure, Finding, Known, KnownFindi
 use super::baseline::{Comparison, NEWLY_REFUSED, compare, newly_refused, steps_to_last_refusal};
 use super::known_cases::{Status, status};
 use crate::error::{Error, Result};
-use crate::worker::Worker;
+use crate::worker::{How, Worker};
 
 /// How often the baseline gets to show a failure that comes and goes.
 const FLAKY_TRIES: usize = 10;
@@ -31,13 +31,6 @@ pub(crate) struct Subject {
 pub(crate) struct OnBaseline {
     shows: bool,
     passes: bool,
-}
-
-/// Where a case comes from, and whether probes follow its writes.
-#[derive(Clone, Copy)]
-pub(crate) enum Origin {
-    Given { probes: bool },
-    Generated { probes: bool },
 }
 
 /// A finding that the baseline does not show in the same way.
@@ -66,11 +59,8 @@ impl Subject {
     }
 
     /// Runs a case on the engine. A step that it refuses and the baseline carries out is a failure too.
-    pub fn run(&mut self, case: &Case, origin: Origin) -> std::result::Result<Run, RunError> {
-        let mut run = match origin {
-            Origin::Given { probes } => self.worker.execute(case, probes)?,
-            Origin::Generated { probes } => self.worker.execute_generated(case, probes)?,
-        };
+    pub fn run(&mut self, case: &Case, how: How) -> std::result::Result<Run, RunError> {
+        let mut run = self.worker.carry_out(case, how)?;
         let failing = run.failures.iter().filter(|failure| failure.witness.is_none()).map(|failure| failure.step + 1);
         let steps = failing.chain(steps_to_last_refusal(case, &run)).max();
         self.beside = None;

@@ -11,11 +11,12 @@ use super::given::Test;
 use super::ledger::{Ledger, Occurrence};
 use super::results::{Settled, file_result, test_results};
 use super::round::{Round, Shared, lock};
-use super::subject::{Compared, Origin, Subject};
+use super::subject::{Compared, Subject};
 use crate::conform::{self, TableTest};
 use crate::error::Result;
 use crate::interrupt;
 use crate::options::Work;
+use crate::worker::How;
 
 pub(super) struct Tasks<'a, 'l> {
     pub round: &'a Round<'a>,
@@ -25,12 +26,12 @@ pub(super) struct Tasks<'a, 'l> {
 }
 
 impl Tasks<'_, '_> {
-    fn execute(&mut self, case: &Case, origin: Origin) -> Result<Run> {
+    fn execute(&mut self, case: &Case, how: How) -> Result<Run> {
         let passed = self.round.passed;
         if let Some(run) = passed.and_then(|passed| lock(passed).get(&case.to_string()).cloned()) {
             return Ok(run);
         }
-        let run = if case.steps.is_empty() { Run::default() } else { self.subject.run(case, origin)? };
+        let run = if case.steps.is_empty() { Run::default() } else { self.subject.run(case, how)? };
         if let Some(passed) = passed.filter(|_| run.failures.is_empty()) {
             lock(passed).insert(case.to_string(), run.clone());
         }
@@ -54,7 +55,7 @@ impl Tasks<'_, '_> {
     }
 
     pub fn generated(&mut self, drawn: &Drawn, index: u64, probes: bool) -> Result<()> {
-        let run = self.execute(&drawn.case, Origin::Generated { probes })?;
+        let run = self.execute(&drawn.case, How::Generated { probes })?;
         let (findings, old) = self.subject.findings(&drawn.case, &run, self.round.known)?;
         let excused = findings.into_iter().map(|compared| self.subject.excuse(compared, self.round.known));
         let mut findings = excused.collect::<Result<Vec<_>>>()?;
@@ -77,14 +78,14 @@ impl Tasks<'_, '_> {
         let table_read;
         let (case, run, (findings, mut old)) = match test {
             Test::File(_, case, _) | Test::Scenario(_, case) => {
-                let run = self.execute(case, Origin::Given { probes: true })?;
+                let run = self.execute(case, How::Execute { probes: true })?;
                 let findings = self.subject.findings(case, &run, self.round.known)?;
                 (case, run, findings)
             }
             Test::Table(table) => match read_of(table) {
                 Ok(read) => {
                     table_read = read;
-                    let run = self.subject.worker.read_table(table, &table_read)?;
+                    let run = self.subject.worker.carry_out(&table_read, How::ReadTable(table.clone()))?;
                     let findings = self.findings_on_table(table, &table_read, &run);
                     (&table_read, run, (findings, 0))
                 }

@@ -8,7 +8,6 @@ use deltacheck_core::{Case, Engine, EngineInfo, Executor, Known, Run, RunError};
 
 use super::orders::{How, Order};
 use super::process::WorkerProcess;
-use crate::conform::TableTest;
 use crate::engines::{EngineOptions, Lineup, Started};
 use crate::error::Result;
 
@@ -107,17 +106,7 @@ enum Engines {
 }
 
 impl Worker {
-    /// `read` is the test as a case of one step.
-    pub(crate) fn read_table(&mut self, test: &TableTest, read: &Case) -> std::result::Result<Run, RunError> {
-        self.carry_out(read, How::ReadTable(test.clone()))
-    }
-
-    /// As [`Executor::execute`], but a reader sits out the reads that would meet an avoided bug of its own.
-    pub(crate) fn execute_generated(&mut self, case: &Case, probes: bool) -> std::result::Result<Run, RunError> {
-        self.carry_out(case, How::Generated { probes })
-    }
-
-    fn carry_out(&mut self, case: &Case, how: How) -> std::result::Result<Run, RunError> {
+    pub(crate) fn carry_out(&mut self, case: &Case, how: How) -> std::result::Result<Run, RunError> {
         let order = Order { case: Cow::Borrowed(case), how };
         match &mut self.engines {
             Engines::Here(engines) => order.carry_out(engines, &self.known, None, |_| {}),

@@ -10,4 +10,5 @@ mod serve;
 mod watchdog;
 
 pub use launcher::{Launcher, Target, Worker};
+pub(crate) use orders::How;
 pub use serve::serve;

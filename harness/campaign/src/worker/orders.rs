@@ -34,7 +34,7 @@ pub(super) struct Order<'a> {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) enum How {
+pub(crate) enum How {
     Execute {
         probes: bool,
     },

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 
 use crate::crashes::wait_for;
-use crate::{Outcome, PASSING, Place, findings};
+use crate::{Outcome, PASSING, Place, entry, findings};
 
 const FILTERED: &str = "CREATE TABLE t (k INT); INSERT INTO t VALUES (1), (2); SELECT * FROM t WHERE k = 1";
 
@@ -80,6 +80,13 @@ fn the_memory_limit_holds_for_an_adapter_with_its_children() {
 }
 
 #[test]
+fn a_forked_child_is_charged_only_for_what_it_adds() {
+    let replay = |fault| call(&place_with(PASSING), "replay a.sql --memory-limit 300 --reader", fault);
+    replay("forks 0").expect(0, "passes");
+    replay("forks 200").expect(1, "The engine takes more than 300 MiB of memory");
+}
+
+#[test]
 fn a_pause_longer_than_the_time_limit_is_no_hang() {
     call(&place_with(PASSING), "replay a.sql --step-timeout 3s --reader", "pauses $PPID").expect(0, "passes");
 }
@@ -106,6 +113,20 @@ fn an_engine_cannot_pass_by_refusing() {
     replay(PASSING, "skips-all").expect(1, "no words for it");
     call(&place_with(PASSING), "replay a.sql --engine", "lazy-writer").expect(1, "A valid CREATE fails");
     call(&place_with(PASSING), "replay a.sql --engine", "none").expect(2, "does not declare `create`");
+}
+
+#[test]
+fn a_known_bug_whose_case_needs_a_second_writer_applies_in_a_profile_that_has_none() {
+    let place = place_with(PASSING);
+    let case = "other: CREATE TABLE t (k INT); INSERT INTO t VALUES (1)";
+    let entry = entry("lazy", case, "append").replace("'snapshot', rule = 'rows'", "'outcome', rule = 'fails'");
+    place.write("mine.toml", format!("format = 1\n{entry}"));
+    let run = "run --profile serial --seed 1 --cases 3 --no-scenarios --shrink-time 0 --known mine.toml --engine";
+    call(&place, run, "lazy-writer").expect(1, "A valid CREATE fails");
+    let report = place.report("deltacheck-out");
+    let (known, new): (Vec<_>, Vec<_>) = findings(&report).iter().partition(|finding| finding["known"] == true);
+    assert_eq!(known.len(), 1, "{report}");
+    assert!(new.iter().all(|finding| !finding["sql"].as_str().unwrap().contains("other:")), "{report}");
 }
 
 #[test]
