@@ -26,6 +26,10 @@ impl Attempt<'_> {
                 if same_name(column, to) {
                     return unspecified("engines differ on renaming a column to its own name");
                 }
+                // The protocol blocks only a table that replaces it, but Delta Spark takes a new name for one.
+                if self.table.definition.has_uniform() && self.table.definition.is_partitioned_by(column) {
+                    self.refuse(Force::May, "uniform-partitions", "a table with UniForm keeps its partition columns");
+                }
                 self.effect.definition.rename(column, to);
             }
             Alter::DropColumn(column) => self.drop_column(column)?,

@@ -2,6 +2,7 @@
 
 use super::outcome::{Outcomes, Unjudged, unspecified};
 use super::state::Table;
+use crate::definition::Definition;
 use crate::eval::Scope;
 use crate::expr::{Expr, Side};
 use crate::nested::{Misfit, merge_fields, misfits, rearranged, reshape_row};
@@ -80,6 +81,13 @@ impl Table {
             let own = self.definition.schema.field(&given.name);
             own.is_some_and(|own| misfits(&given.data_type, &own.data_type).contains(&Misfit::OtherShape))
         })
+    }
+
+    /// Under column mapping, a column that a new schema drops or retypes is gone for the change feed too. Delta Spark
+    /// refuses to change files in such a commit.
+    pub(super) fn hides_columns_from_feed(&self, new: &Definition) -> bool {
+        let stays = |old: &Field| new.schema.field(&old.name).is_some_and(|own| own.data_type == old.data_type);
+        new.has_change_feed() && self.definition.is_mapped() && !self.definition.schema.fields.iter().all(stays)
     }
 
     fn replacement(&self, schema: &Schema) -> Result<Schema, Unjudged> {

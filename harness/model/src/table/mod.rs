@@ -57,6 +57,11 @@ impl Table {
                 "a column of the source has another shape than the table's",
             );
         }
+        if matches!(operation, Operation::Overwrite(_) | Operation::Replace(_))
+            && self.hides_columns_from_feed(&outcomes.effect.definition)
+        {
+            outcomes.refuse(Force::May, "feed-loses-column", "the change feed could not show the rows that go");
+        }
         if self.has_applied(&operation) {
             // An engine may look at the write before it skips it.
             outcomes.refusal.iter_mut().for_each(|refusal| refusal.force = refusal.force.min(Force::May));

@@ -257,7 +257,7 @@ fn an_evolving_write_that_overflows_either_fails_or_has_the_new_schema() {
 }
 
 #[test]
-fn a_table_with_uniform_is_replaced_only_with_its_partition_columns() {
+fn a_table_with_uniform_keeps_its_partition_columns() {
     let uniform = "TBLPROPERTIES ('delta.columnMapping.mode' = 'name', 'delta.enableIcebergCompatV2' = 'true',
         'delta.universalFormat.enabledFormats' = 'iceberg')";
     let replaced = |old: &str, new: &str| {
@@ -268,4 +268,28 @@ fn a_table_with_uniform_is_replaced_only_with_its_partition_columns() {
     assert_eq!(replaced(by_p, ""), "Must uniform-partitions");
     assert_eq!(replaced(by_p, "PARTITIONED BY (k)"), "Must uniform-partitions");
     assert_eq!([replaced(by_p, by_p), replaced("", by_p)], ["", ""]);
+
+    let table = format!("CREATE TABLE t (k INT, p INT) {by_p} {uniform};");
+    let renamed = |column: &str| outcome(&table, &format!("ALTER TABLE t RENAME COLUMN {column} TO q"));
+    assert_eq!([renamed("p"), renamed("k")], ["May uniform-partitions | ", ""]);
+}
+
+#[test]
+fn a_new_schema_may_be_refused_where_the_feed_of_a_mapped_table_would_lose_a_column() {
+    let (mapping, feed) = ("'delta.columnMapping.mode' = 'name'", "'delta.enableChangeDataFeed' = 'true'");
+    let both = format!("{mapping}, {feed}");
+    let table = |columns: &str, properties: &str| format!("TABLE t ({columns}) TBLPROPERTIES ({properties});");
+    let may_fail = |properties: &str, step: &str| {
+        outcome(&format!("CREATE {}", table("a INT, b INT", properties)), step).starts_with("May feed-loses-column")
+    };
+    let overwrite = |rest: &str| format!("INSERT WITH SCHEMA REPLACEMENT OVERWRITE t {rest}");
+    let replace = |columns: &str, properties: &str| format!("REPLACE {}", table(columns, properties));
+    for step in [overwrite("(a) VALUES (0)"), overwrite("(a, b) VALUES (0, 'x')"), replace("a INT", &both)] {
+        assert!(may_fail(&both, &step), "{step}");
+    }
+    assert!(may_fail(mapping, &replace("a INT", &both)));
+    for step in [overwrite("(B, a, c) VALUES (0, 1, 2)"), replace("a INT, b INT", &both), replace("a INT", mapping)] {
+        assert!(!may_fail(&both, &step), "{step}");
+    }
+    assert_eq!([mapping, feed].map(|one| may_fail(one, &overwrite("(a) VALUES (0)"))), [false, false]);
 }
