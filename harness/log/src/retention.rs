@@ -5,6 +5,11 @@ pub(crate) const TRANSACTION_RETENTION: &str = "delta.setTransactionRetentionDur
 pub(crate) const HOUR: i64 = 3_600_000;
 pub(crate) const DAY: i64 = 24 * HOUR;
 
+/// In milliseconds since 1970.
+pub(crate) fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
+}
+
 /// Reads `interval 1 week 2 days`, as milliseconds.
 pub(crate) fn parse_interval(text: &str) -> Option<i64> {
     let text = text.to_lowercase();

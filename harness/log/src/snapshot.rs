@@ -2,6 +2,7 @@
 
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 use deltacheck_model::{Row, Schema};
 use serde::Deserialize;
@@ -13,7 +14,7 @@ use crate::definition::Definition;
 use crate::error::{Error, Result};
 use crate::parquet_file::ParquetFile;
 use crate::parquet_file::write::RowWriter;
-use crate::retention::{TRANSACTION_RETENTION, parse_interval};
+use crate::retention::{TRANSACTION_RETENTION, now, parse_interval};
 use crate::schema::Column;
 use crate::state::State;
 use crate::storage::Store;
@@ -89,10 +90,10 @@ impl Snapshot {
         self.state.transactions.values().map(|txn| &**txn)
     }
 
-    /// Whether a reader may have forgotten `txn` by `time`, in milliseconds since 1970.
-    pub fn may_have_expired(&self, txn: &Txn, time: i64) -> bool {
+    /// Whether a reader may have forgotten `txn` by the time that `wait` has passed.
+    pub fn may_have_expired(&self, txn: &Txn, wait: Duration) -> bool {
         let Some(retention) = self.metadata().property(TRANSACTION_RETENTION) else { return false };
-        let cutoff = time.saturating_sub(parse_interval(retention).unwrap_or(0));
+        let cutoff = (now() + wait.as_millis() as i64).saturating_sub(parse_interval(retention).unwrap_or(0));
         txn.last_updated.is_none_or(|updated| updated <= cutoff)
     }
 

@@ -1,7 +1,7 @@
 //! A snapshot in a form that does not depend on who has read it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use deltacheck_log::actions::{Add, DeletionVector, Metadata, Protocol, StringMap};
 use deltacheck_log::{Error, Snapshot};
@@ -12,6 +12,8 @@ use crate::trial::Trial;
 
 /// Our reader lists a vector's rows one by one.
 const MOST_DELETED_ROWS: i64 = 1 << 20;
+/// The engine is asked for its state after our reader, but not later than this.
+const UNTIL_ASKED: Duration = Duration::from_secs(3600);
 
 /// Each fact by its aspect and, where there are several of those, a name.
 #[derive(Clone, Default, PartialEq)]
@@ -25,10 +27,7 @@ impl State {
             let values = add.partition_values.clone().unwrap_or_default();
             state.add_file(&decoded(&add.path), add.size, &values, add.deletion_vector.as_deref().zip(rows));
         }
-        // The engine is asked a moment later.
-        let soon = SystemTime::now() + Duration::from_secs(3600);
-        let soon = soon.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64;
-        for txn in snapshot.transactions().filter(|txn| !snapshot.may_have_expired(txn, soon)) {
+        for txn in snapshot.transactions().filter(|txn| !snapshot.may_have_expired(txn, UNTIL_ASKED)) {
             state.set("transactions", &txn.app_id, txn.version.to_string());
         }
         Ok(state)

@@ -14,7 +14,7 @@ mod statistics;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use deltacheck_model::{Expr, Value};
 
@@ -22,6 +22,7 @@ use crate::audit::report::{Breach, Report};
 use crate::data::time::TimeZone;
 use crate::error::Result;
 use crate::probe::Probe;
+use crate::retention::now;
 use crate::storage::{Storage, Store};
 use crate::table::Table;
 use passes::Disguised;
@@ -74,7 +75,7 @@ pub fn shrink(table: &Table, report: &Report, fault: Fault<'_, '_>, options: Opt
         files: BTreeMap::new(),
         log_files: Vec::new(),
         filter: probe.and_then(|probe| probe.filter.clone()),
-        now: UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64 * 1000,
+        now: now() / 1000 * 1000,
     };
     let version = breach.and_then(|breach| breach.version).or(probe.map(|probe| probe.version));
     let starts = Starts { table, breach, version: version.unwrap_or(table.latest_version()), empty: empty.clone() };

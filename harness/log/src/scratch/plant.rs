@@ -7,11 +7,12 @@ use deltacheck_model::calendar::format_date;
 use deltacheck_model::{Row, Table, Value};
 use serde_json::json;
 
-use super::rewrite::{Scratch, now};
+use super::rewrite::Scratch;
 use crate::actions::Protocol;
 use crate::features::FEATURES;
 use crate::log::listing::commit_path;
 use crate::parquet_file::write::RowWriter;
+use crate::retention::now;
 use crate::schema::{Column, Mapping};
 use crate::snapshot::Snapshot;
 

@@ -41,8 +41,3 @@ impl Scratch for MemoryStorage {
 pub(super) fn within(folder: &str, file: FileInfo) -> FileInfo {
     if folder.is_empty() { file } else { FileInfo { name: format!("{folder}/{}", file.name), ..file } }
 }
-
-pub(super) fn now() -> i64 {
-    let elapsed = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-    elapsed.as_millis().try_into().unwrap_or(i64::MAX)
-}
