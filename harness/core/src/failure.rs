@@ -36,8 +36,8 @@ pub enum Check {
     TimeTravel,
     /// The change feed tells what each version did to the rows.
     ChangeFeed,
-    /// The history lists every retained commit, newest first. Where a commit has no `commitInfo`, a fault in it is only a
-    /// divergence.
+    /// The history lists every retained commit, newest first. The times of commits that were made in a race may have any
+    /// order. Where a commit has no `commitInfo`, a fault in it is only a divergence.
     History,
     /// A streaming reader resumes where it stopped, and gets each row once.
     Stream,

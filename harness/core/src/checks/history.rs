@@ -9,8 +9,8 @@ use crate::failure::{Blame, Check, Failure, Severity};
 pub(crate) struct HistoryRead {
     /// The most commits that it asked for.
     pub limit: Option<usize>,
-    /// A writer may note its time and then lose a race, so that a later commit has an earlier time.
-    pub follows_a_race: bool,
+    /// The versions that actors committed. One may note its time and then lose, so their times have no order.
+    pub raced: Vec<u64>,
     pub reply: Result<Vec<Commit>, EngineError>,
 }
 
@@ -37,12 +37,13 @@ pub(crate) fn check(context: &Context<'_>, read: &HistoryRead, sink: &mut Sink) 
 fn compare(commits: &[Commit], first: u64, latest: u64, read: &HistoryRead) -> Option<Failure> {
     let limit = read.limit;
     let limited = |count: u64| limit.map_or(count, |limit| count.min(limit as u64));
-    let mut numbered = commits.iter().zip((0..=latest).rev());
+    let numbered = || commits.iter().zip((0..=latest).rev());
+    let times = numbered().filter(|(_, number)| !read.raced.contains(number)).filter_map(|(commit, _)| commit.time);
     let (rule, what) = if !(limited(latest - first + 1)..=limited(latest + 1)).contains(&(commits.len() as u64)) {
         ("length", "has too few commits, or too many")
-    } else if numbered.any(|(commit, number)| commit.version.is_some_and(|own| own != number)) {
+    } else if numbered().any(|(commit, number)| commit.version.is_some_and(|own| own != number)) {
         ("order", "does not count down from the latest version")
-    } else if !read.follows_a_race && !commits.iter().rev().filter_map(|commit| commit.time).is_sorted() {
+    } else if !times.is_sorted_by(|newer, older| newer >= older) {
         ("order", "is not newest first")
     } else {
         return None;
@@ -52,4 +53,21 @@ fn compare(commits: &[Commit], first: u64, latest: u64, read: &HistoryRead) -> O
     let at_most = limit.map(|limit| format!(", or else {limit} commits")).unwrap_or_default();
     let detail = format!("expected  {latest} down to {first} at least{at_most}\ngot       {got}");
     Some(Failure::new(Check::History, rule, format!("The history {what}")).detail(detail))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Commit, HistoryRead, compare};
+
+    #[test]
+    fn only_the_commits_of_a_race_may_have_their_times_out_of_order() {
+        let passes = |newest_first: [i64; 4], raced: &[u64]| {
+            let commits = newest_first.map(|time| Commit { version: None, time: Some(time) });
+            compare(&commits, 0, 3, &HistoryRead { limit: None, raced: raced.to_vec(), reply: Ok(Vec::new()) })
+                .is_none()
+        };
+        assert!(passes([40, 20, 30, 10], &[1, 2]));
+        assert!(!passes([40, 20, 30, 10], &[]));
+        assert!(!passes([10, 20, 30, 40], &[1, 2]));
+    }
 }

@@ -1,4 +1,4 @@
-//! The facts of a step that come from the types of its expressions.
+//! The facts of a step that come from the types and the functions of its expressions.
 
 use deltacheck_model::{BinaryOp, DataType, Definition, Expr, Field, Parts, RowEvaluator, Schema, Side, Value};
 
@@ -92,6 +92,10 @@ fn of_expressions<'a>(columns: &Columns, expressions: impl Iterator<Item = &'a E
         let compares = match node {
             Expr::Cast(operand, to) => {
                 words.extend(columns.conversion(operand, to));
+                false
+            }
+            Expr::Call(function, _) => {
+                words.insert(format!("function:{}", function.name()));
                 false
             }
             Expr::Binary(_, op, _) => BinaryOp::COMPARISONS.contains(op),

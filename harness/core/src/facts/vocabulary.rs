@@ -1,6 +1,6 @@
 //! Every fact that there is, so that a misspelt one in a trigger is an error and not a trigger that never holds.
 
-use deltacheck_model::{Call, Form, StoreFault};
+use deltacheck_model::{Call, Form, Function, StoreFault};
 use strum::VariantNames;
 
 use super::Words;
@@ -98,6 +98,7 @@ pub(crate) fn is_fact_of_a_step(word: &str) -> bool {
             Operator::VARIANTS.contains(&operator)
         }
         Some(("literal" | "check-literal", kind)) => ValueKind::VARIANTS.contains(&kind),
+        Some(("function" | "check-function", name)) => Function::VARIANTS.contains(&name),
         Some(("mix" | "check-mix", pair)) => two_types(pair, '+'),
         Some(("cast" | "check-cast", pair)) => two_types(pair, '>'),
         Some(("form" | "formed", option)) => match option.split_once('=') {

@@ -25,13 +25,17 @@ impl Session<'_> {
             Action::Stream(reader) => self.stream(role, reader),
             Action::History => {
                 let reply = self.engines.read(role, |engine| in_form(engine, form, |it| it.history()))?;
-                let mut before = self.case.steps[..self.index].iter();
-                let follows_a_race = before.any(|step| matches!(step.action, Action::EndRace(_)));
-                let read = history::HistoryRead { limit: form.number("limit"), follows_a_race, reply };
+                let read = history::HistoryRead { limit: form.number("limit"), raced: self.raced_versions(), reply };
                 self.judge(role, history::check, &read).map(|()| StepResult::of(&read.reply, None))
             }
             _ => Err(Unjudged::IllFormed(format!("{} is not a read", step.action.name())).into()),
         }
+    }
+
+    fn raced_versions(&self) -> Vec<u64> {
+        let is_raced = |(_, step): &(usize, &usize)| matches!(self.case.steps[**step].action, Action::EndRace(_));
+        let raced = self.model.made_by.iter().enumerate().filter(is_raced);
+        raced.map(|(version, _)| self.model.history().number(version)).collect()
     }
 
     /// Has each reader that has not yet failed do `read`, and gives its name to whatever fails then.

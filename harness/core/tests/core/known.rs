@@ -272,6 +272,16 @@ fn a_checkpoint_is_due_after_as_many_commits_as_the_interval() {
 }
 
 #[test]
+fn a_trigger_can_name_the_function_of_a_step_or_of_a_check() {
+    let case = case("CREATE TABLE t (s STRING, CONSTRAINT c CHECK (len(s) > 0)); DELETE FROM t WHERE ucase(s) = 'A'");
+    let facts = deltacheck_core::Facts::of(&case, Default::default()).unwrap().pop().unwrap();
+    let functions: Vec<_> = facts.step.iter().filter(|word| word.contains("function:")).collect();
+    assert_eq!(functions, ["check-function:length", "function:upper"]);
+    let with = |word: &str| Known::parse(&ENTRY.replace(r#"["delete"]"#, &format!(r#"["delete", "!{word}"]"#)));
+    assert!(with("function:upper").is_ok() && with("function:uper").is_err());
+}
+
+#[test]
 fn the_case_of_a_readers_entry_needs_no_second_writer() {
     let own = ENTRY
         .replace(r#"check = "snapshot", rule = "rows", operation = "delete""#, r#"check = "read", rule = "rows""#)
