@@ -13,6 +13,7 @@ import io.delta.kernel.types.*;
 import io.delta.kernel.utils.CloseableIterable;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
+import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.*;
 import org.apache.hadoop.conf.Configuration;
@@ -25,6 +26,7 @@ public final class Probe {
       "x > 1.0", new Predicate(">", X, Literal.ofDouble(1.0)),
       "1 < x", new Predicate("<", Literal.ofInt(1), X),
       "x > 1", new Predicate(">", X, Literal.ofInt(1)),
+      "x = 1.50", new Predicate("=", X, Literal.ofDecimal(new BigDecimal("1.50"), 10, 2)),
       "x = -0.0", new Predicate("=", X, Literal.ofDouble(-0.0)),
       "x = 1582-10-12", new Predicate("=", X, Literal.ofDate((int) LocalDate.of(1582, 10, 12).toEpochDay())),
       "x = 1970-01-01 00:00:00", new Predicate("=", X, Literal.ofTimestampNtz(0)),

@@ -4,6 +4,7 @@ import json
 import subprocess
 import time
 from datetime import date, datetime
+from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
@@ -60,6 +61,14 @@ def test_ntz_statistics_with_a_space(t):
 
     assert len(read(bounded("1970-01-01T00:00:00"), "x = 1970-01-01 00:00:00")) == 1
     fails("DateTimeParseException", bounded("1970-01-01 00:00:00"), "x = 1970-01-01 00:00:00")
+
+
+def test_quoted_decimal_statistics(t):
+    def bounded(by):
+        return t.of(pa.decimal128(10, 2), Decimal("1.50"), bounds={"x": (by, by)})
+
+    assert len(read(bounded(1.5), "x = 1.50")) == 1
+    fails("expected a decimal", bounded("1.50"), "x = 1.50")
 
 
 def test_infinite_partition_value(t):
