@@ -62,13 +62,20 @@ def test_uniform_timestamp_bound(t):
     assert len(t.read("c >= '2024-03-01T17:54:43.981597+00:00'")) == 0
 
 
-def test_uniform_with_change_feed(t):
-    t.create("k INT", **{"delta.enableChangeDataFeed": "true"})
+@pytest.mark.parametrize("feature", ["delta.enableChangeDataFeed", "delta.enableRowTracking"])
+def test_uniform_with_change_feed_or_row_tracking(t, feature):
+    t.create("k INT", **{feature: "true"})
     t.sql("INSERT INTO @ VALUES (1), (2)")
     assert len(t.read()) == 2
     t.sql("UPDATE @ SET k = 3 WHERE k = 1")
     with pytest.raises(ValueError, match="Could not find field with name: col-"):
         t.read()
+
+
+def test_uniform_deep_struct_is_null(t):
+    t.create("shallow ARRAY<STRUCT<k: INT>>, deep ARRAY<ARRAY<STRUCT<k: INT>>>")
+    t.sql("INSERT INTO @ VALUES (array(named_struct('k', 5)), array(array(named_struct('k', 5))))")
+    assert t.read().to_pylist() == [{"shallow": [{"k": 5}], "deep": [[{"k": None}]]}]
 
 
 def test_uniform_replace_where(t):
@@ -77,3 +84,8 @@ def test_uniform_replace_where(t):
     rows.write.saveAsTable(t.name, "delta", "overwrite", "p", overwriteSchema="true")
     with pytest.raises(Exception, match="Corrupted table metadata"):
         rows.write.saveAsTable(t.name, "delta", "overwrite", replaceWhere="p = 1")
+
+
+def test_uniform_refuses_decimal_partition(t):
+    with pytest.raises(Exception, match="does not support the data type decimal"):
+        t.create("k INT, p DECIMAL(10, 0)", "PARTITIONED BY (p)")
