@@ -65,10 +65,10 @@ def test_ntz_statistics_with_a_space(t):
 
 def test_quoted_decimal_statistics(t):
     def bounded(by):
-        return t.of(pa.decimal128(10, 2), Decimal("1.50"), bounds={"x": (by, by)})
+        return t.of(pa.decimal128(10, 2), Decimal("2.50"), bounds={"x": (by, by)})
 
-    assert len(read(bounded(1.5), "x = 1.50")) == 1
-    fails("expected a decimal", bounded("1.50"), "x = 1.50")
+    assert read(bounded(2.5), "x = 1.50") == []
+    fails("expected a decimal", bounded("2.50"), "x = 1.50")
 
 
 def test_infinite_partition_value(t):

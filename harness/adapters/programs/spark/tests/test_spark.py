@@ -3,6 +3,7 @@
 Delta's jars must be in SPARK_DIST_CLASSPATH.
 """
 
+import json
 import shutil
 import tempfile
 from datetime import datetime, timezone
@@ -104,3 +105,11 @@ def test_purge_skips_clustered_files(t):
     )
     [(live,)] = t.sql("SELECT _metadata.file_name FROM @")
     assert sorted(pq.read_table(t.path / live)["a"].to_pylist()) == [1, 2]
+
+
+def test_clustering_column_loses_statistics(t):
+    t.sql("CREATE TABLE @ (a INT, b INT) USING delta CLUSTER BY (a)")
+    t.sql("ALTER TABLE @ SET TBLPROPERTIES ('delta.dataSkippingStatsColumns' = 'b')", "INSERT INTO @ VALUES (1, 2)")
+    actions = map(json.loads, (t.path / f"_delta_log/{2:020}.json").read_text().splitlines())
+    [stats] = [json.loads(action["add"]["stats"]) for action in actions if "add" in action]
+    assert stats["minValues"] == {"b": 2}
