@@ -44,6 +44,7 @@ pub use changes::{ChangeKind, Changes};
 pub use data::time::TimeZone;
 pub use error::{Error, Invalid, Result};
 pub use parquet_file::layout::ParquetLayout;
+pub use retention::now;
 pub use schema::{Column, ColumnType};
 pub use snapshot::Snapshot;
 pub use storage::{

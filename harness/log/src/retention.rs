@@ -5,8 +5,8 @@ pub(crate) const TRANSACTION_RETENTION: &str = "delta.setTransactionRetentionDur
 pub(crate) const HOUR: i64 = 3_600_000;
 pub(crate) const DAY: i64 = 24 * HOUR;
 
-/// In milliseconds since 1970.
-pub(crate) fn now() -> i64 {
+/// The time as a log has it, in milliseconds since 1970.
+pub fn now() -> i64 {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
 }
 

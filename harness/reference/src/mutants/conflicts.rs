@@ -24,7 +24,7 @@ pub(super) const ALL: &[Mutant] = &[
                 is_stale = info["isBlindAppend"] == true && info["readVersion"] != before.number()
             });
             let newest = before.files().max_by_key(|add| add.size).filter(|_| is_stale);
-            commit.actions.extend(newest.map(|add| Action::from(add.removal(crate::store::now()))));
+            commit.actions.extend(newest.map(|add| Action::from(add.removal(deltacheck_log::now()))));
         };
     }),
     mutant("writer-goes-back", "After its commit, a writer holds the version before the one that it had", |it| {

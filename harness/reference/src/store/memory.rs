@@ -4,9 +4,9 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 use deltacheck_log::scratch::Scratch;
-use deltacheck_log::{FileInfo, MemoryStorage};
+use deltacheck_log::{FileInfo, MemoryStorage, now};
 
-use super::{Store, now, reads_through};
+use super::{Store, reads_through};
 
 pub(crate) struct Memory {
     files: Arc<MemoryStorage>,

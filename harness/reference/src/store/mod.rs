@@ -7,7 +7,6 @@ pub(crate) mod memory;
 pub(crate) mod tampered;
 
 use std::io;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use deltacheck_log::{FileInfo, Storage};
 
@@ -23,11 +22,6 @@ pub(crate) trait Store: Storage {
 
     /// Every file at any depth, each named by its path.
     fn list_all(&self) -> io::Result<Vec<FileInfo>>;
-}
-
-/// Milliseconds since 1970.
-pub(crate) fn now() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_millis() as i64)
 }
 
 /// Implements [`Storage`] by a field that does.

@@ -5,7 +5,7 @@ use deltacheck_core::choices::{Actions, Checkpoint, Pointer, Sidecars};
 use deltacheck_log::actions::{Action, Add, CheckpointMetadata, DeletionVector, Remove, Sidecar, TypedColumns};
 use deltacheck_log::build::{checkpoint_bytes, json_lines};
 use deltacheck_log::formats::{LastCheckpoint, parse_partition_value};
-use deltacheck_log::{Column, TimeZone};
+use deltacheck_log::{Column, TimeZone, now};
 use deltacheck_model::Value;
 use serde_json::json;
 
@@ -14,7 +14,6 @@ use super::spark_hash::spark_hash;
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::seams::Safeguard;
-use crate::store::now;
 use crate::table::{Table, Version};
 
 pub(super) const POINTER: &str = "_delta_log/_last_checkpoint";

@@ -4,6 +4,7 @@ use deltacheck_core::choices::{Actions, Features, Order, Unreadable};
 use deltacheck_log::actions::{Action, Add, DomainMetadata, Format, Metadata, Protocol, StringMap};
 use deltacheck_log::build::{TableBuilder, commit_info, json_lines};
 use deltacheck_log::formats::schema_string;
+use deltacheck_log::now;
 use serde_json::{Value as Json, json};
 
 use super::conflicts::Reads;
@@ -11,7 +12,6 @@ use super::{Transaction, protocol, unreadable};
 use crate::design::{CHANGE_FEED, CLUSTERING, COMMIT_TIMES, Design, ROW_TRACKING};
 use crate::error::Result;
 use crate::seams::{Commit, Safeguard};
-use crate::store::now;
 use crate::table::{Version, scrambled};
 
 const ROW_IDS: &str = "delta.rowTracking";

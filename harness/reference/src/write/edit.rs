@@ -1,16 +1,15 @@
 //! Deletes and updates rows: by rewriting their files, or with deletion vectors.
 
 use deltacheck_core::choices::{Actions, Vectors};
-use deltacheck_log::ChangeKind;
 use deltacheck_log::actions::{Add, DeletionVector, Remove};
 use deltacheck_log::build::{VectorFile, inline_vector};
+use deltacheck_log::{ChangeKind, now};
 use deltacheck_model::{Expr, Row, rearranged};
 
 use super::Transaction;
 use crate::design::{CHANGE_FEED, VECTORS};
 use crate::error::Result;
 use crate::seams::Safeguard;
-use crate::store::now;
 
 /// What becomes of one row.
 pub(super) enum Fate {

@@ -6,14 +6,13 @@ use deltacheck_core::ErrorClass;
 use deltacheck_core::choices::{Actions, Codec, Columns, Files, Parquet};
 use deltacheck_log::actions::{Add, Cdc};
 use deltacheck_log::build::{self, Encoding, encoded_parquet};
-use deltacheck_log::{ChangeKind, Column};
+use deltacheck_log::{ChangeKind, Column, now};
 use deltacheck_model::{DataType, Row, Value};
 
 use super::{Transaction, partition};
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::seams::Safeguard;
-use crate::store::now;
 
 const SMALLEST_TARGET: i64 = 128 << 10;
 

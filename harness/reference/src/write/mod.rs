@@ -24,14 +24,13 @@ mod unreadable;
 use std::rc::Rc;
 
 use deltacheck_core::Metrics;
-use deltacheck_log::ChangeKind;
 use deltacheck_log::actions::{Action, Txn};
+use deltacheck_log::{ChangeKind, now};
 use deltacheck_model::{Alter, Reorganization, Request, Row};
 
 use crate::design::Design;
 use crate::error::{Error, Result};
 use crate::seams::Safeguard;
-use crate::store::now;
 use crate::table::{Table, Version};
 use conflicts::Reads;
 

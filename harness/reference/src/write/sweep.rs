@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use deltacheck_log::actions::DeletionVector;
 use deltacheck_log::formats::LastCheckpoint;
+use deltacheck_log::now;
 use deltacheck_model::Vacuum;
 
 use super::checkpoint::POINTER;
 use crate::design::HOUR;
 use crate::error::Result;
 use crate::seams::{Safeguard, Sweep};
-use crate::store::now;
 use crate::table::{Table, Version};
 
 const LOG_RETENTION: i64 = 30 * 24 * HOUR;
