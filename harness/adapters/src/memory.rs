@@ -8,6 +8,7 @@ pub fn resident_mib(id: u32) -> Option<u64> {
 /// The same of all the processes in a group.
 pub(crate) fn group_mib(leader: u32) -> u64 {
     // Until it starts a program, a child shows its parent's memory as its own. A JVM has such a child many times a second.
+    // The count errs low for a child whose parent has grown since, which is better than to blame an engine falsely.
     let own_mib = |id: u32| {
         let inherited = system::forked_from(id).and_then(resident_mib).unwrap_or(0);
         Some(resident_mib(id)?.saturating_sub(inherited))
