@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
-use deltacheck_core::{Capability, Case, Generator, Known, Profile, Run};
+use deltacheck_core::{Capability, Case, Generator, Known, KnownFinding, Profile, Run};
 
 use super::event::Event;
 use super::given::Given;
@@ -182,11 +182,7 @@ impl<'a> Session<'a> {
 
     fn generator(&self, subject: &Subject, plan: &Plan, known: &Known) -> Generator {
         let worker = &subject.worker;
-        let mut engine = worker.info.clone();
-        // A co-writer that nobody asked for is only there to begin some of the tables, in the profiles that have such.
-        let mixes = matches!(plan.profile, Profile::Default | Profile::Mixed);
-        engine.co_writer.take_if(|_| !mixes && !self.is_co_writer_asked());
-        let generator = Generator::new(engine, plan.profile, known.clone()).with_readers(&worker.readers);
+        let generator = Generator::new(worker.info.clone(), plan.profile, known.clone()).with_readers(&worker.readers);
         let generator = if plan.chooses { generator } else { generator.without_choosing() };
         if self.is_co_writer_asked() { generator } else { generator.with_idle_co_writer() }
     }
@@ -198,7 +194,11 @@ impl<'a> Session<'a> {
     /// Leaves in the ledger the entries that still apply. One that is fixed is no longer stepped around.
     fn replay_known(&mut self, subject: &mut Subject, ledger: &mut Ledger) -> Result<()> {
         let listed = ledger.known.clone();
-        for entry in listed.findings.iter().filter(|entry| !self.replayed.contains(&entry.id)) {
+        // The reference writer cannot reach a remote store, so there nothing can show such a bug to be fixed.
+        let is_remote = self.tested.lineup().is_some_and(|lineup| matches!(lineup.store(), Store::Remote(_)));
+        let lacks_co_writer = is_remote && subject.worker.info.co_writer.is_none();
+        let can_replay = |entry: &&KnownFinding| !(lacks_co_writer && entry.case.needs_co_writer());
+        for entry in listed.findings.iter().filter(can_replay).filter(|entry| !self.replayed.contains(&entry.id)) {
             let mut run = subject.run(&entry.case, How::Execute { probes: false })?;
             if interrupt::asked() {
                 return Ok(());

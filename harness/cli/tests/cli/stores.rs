@@ -3,22 +3,26 @@
 use deltacheck_adapters::s3::{Endpoint, Markers};
 
 use crate::adapters::{command, place_with};
-use crate::{Outcome, PASSING, Place};
+use crate::{Outcome, PASSING, Place, entry};
 
 const SECRET: &str = "open/sesame+42";
 
 /// Has the linked crate write below the folder `bucket`, and the mock read there.
-fn replay(place: &Place, fault: &str) -> Outcome {
+fn call(place: &Place, arguments: &str, fault: &str) -> Outcome {
     std::fs::create_dir(place.path("bucket")).unwrap();
     place.write("bucket/mine", "mine");
     let endpoint = Endpoint::start(&place.path("bucket"), Markers::default(), None).unwrap();
     let mut command =
-        command(place, &format!("replay a.sql --out out --store {} --reader", endpoint.table_url()), fault);
+        command(place, &format!("{arguments} --out out --store {} --reader", endpoint.table_url()), fault);
     for (name, _) in deltacheck_log::store_settings() {
         command.env_remove(name);
     }
     command.env("AWS_ENDPOINT_URL", endpoint.address()).env("AWS_ALLOW_HTTP", "true").env("NO_PROXY", "127.0.0.1");
     command.env("AWS_ACCESS_KEY_ID", "tests").env("AWS_SECRET_ACCESS_KEY", SECRET).output().unwrap().into()
+}
+
+fn replay(place: &Place, fault: &str) -> Outcome {
+    call(place, "replay a.sql", fault)
 }
 
 fn files_below(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
@@ -32,6 +36,17 @@ fn a_reader_shares_a_table_on_a_store_that_is_left_as_it_was() {
     replay(&place, "on-s3").expect(0, "passes");
     assert!(place.report("out")["readers"]["mock@1.0"]["ran"].as_u64() >= Some(2));
     assert_eq!(files_below(&place.path("bucket")), [place.path("bucket/mine")]);
+}
+
+#[test]
+fn a_known_bug_whose_case_needs_a_second_writer_applies_on_a_store_that_has_none() {
+    let place = place_with(PASSING);
+    let entry = entry("denied", "other: CREATE TABLE t (k INT); SELECT * FROM t", "select")
+        .replace("'snapshot', rule = 'rows'", "'outcome', rule = 'fails', error = 'denied'");
+    place.write("mine.toml", format!("format = 1\n{entry}reader = 'mock'\n"));
+    let run = "run --profile baseline --seed 1 --cases 1 --no-scenarios --shrink-time 0";
+    call(&place, &format!("{run} --known mine.toml"), "leaks").expect(0, "Nothing new");
+    call(&place_with(PASSING), &format!("{run} --no-known"), "leaks").expect(1, "denied");
 }
 
 #[test]

@@ -85,8 +85,10 @@ impl Generator {
         Self { chooses: false, ..self }
     }
 
-    /// Leaves the co-writer nothing but to begin the tables of [`Profile::Mixed`].
-    pub fn with_idle_co_writer(self) -> Self {
+    /// Leaves the co-writer nothing but to begin some tables of [`Profile::Default`] and those of [`Profile::Mixed`].
+    /// Any other profile gets the cases that it would have without one.
+    pub fn with_idle_co_writer(mut self) -> Self {
+        self.engine.co_writer.take_if(|_| !matches!(self.profile, Profile::Default | Profile::Mixed));
         Self { shares_writes: false, memory: Memory::default(), ..self }
     }
 

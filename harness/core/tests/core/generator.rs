@@ -136,6 +136,15 @@ fn an_idle_co_writer_only_begins_some_tables_of_the_default_profile() {
 }
 
 #[test]
+fn an_idle_co_writer_changes_no_case_of_the_races() {
+    let cases = |engine| {
+        let generator = Generator::new(engine, Profile::Races, Known::default()).with_idle_co_writer();
+        (0..20).map(|index| generator.case(3, index)).collect::<Vec<Case>>()
+    };
+    assert!(cases(EngineInfo { co_writer: Some(Box::new(any_engine())), ..any_engine() }) == cases(any_engine()));
+}
+
+#[test]
 fn a_co_writer_gets_no_table_to_create_and_no_feature_that_it_lacks() {
     let mut other = any_engine();
     other.limits.needs_a_table = true;
