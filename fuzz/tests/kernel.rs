@@ -2,6 +2,9 @@
 //!
 //! A test asserts the wrong behaviour. When it fails after an upgrade, the bug is fixed.
 
+#[cfg(target_os = "linux")]
+#[path = "../../harness/fuzz/tests/capped/mod.rs"]
+mod capped;
 #[path = "../src/no_fuzzer.rs"]
 mod no_fuzzer;
 #[path = "../../harness/fuzz/tests/fuzz/sandbox.rs"]
@@ -16,6 +19,9 @@ use deltacheck_kernel_rs::delta_kernel::object_store::ObjectStoreExt;
 use deltacheck_kernel_rs::delta_kernel::object_store::memory::InMemory;
 use deltacheck_kernel_rs::delta_kernel::{KernelResult, Snapshot};
 use deltacheck_kernel_rs::delta_kernel_default_engine::DefaultEngineBuilder;
+
+const KNOWN: &str = include_str!("../../specs/known/kernel-rs-fuzz.toml");
+const EXHAUSTS_MEMORY: &str = "checkpoint-count-of-fields-exhausts-memory";
 
 fn list_files(checkpoint: Vec<u8>) -> KernelResult<()> {
     let (store, path) = (Arc::new(InMemory::new()), "_delta_log/00000000000000000000.checkpoint.parquet".into());
@@ -33,14 +39,21 @@ fn each_listed_checkpoint_panics_at_its_place() {
         PLACES.lock().unwrap().extend(info.location().map(|place| format!("{}:{}", place.file(), place.line())));
         usual(info);
     }));
-    let text =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../specs/known/kernel-rs-fuzz.toml")).unwrap();
-    for (entry, lines) in KnownInputs::parse(&text).unwrap().findings.into_iter().zip(text.split("[[finding]]").skip(1))
-    {
+    let entries = KnownInputs::parse(KNOWN).unwrap().findings.into_iter().zip(KNOWN.split("[[finding]]").skip(1));
+    for (entry, lines) in entries.filter(|(entry, _)| entry.id != EXHAUSTS_MEMORY) {
         assert_eq!(entry.case.target, "checkpoint_parquet", "{} needs a test of its own", entry.id);
         drop(panic::catch_unwind(AssertUnwindSafe(|| list_files(entry.case.bytes))));
         let places = std::mem::take(&mut *PLACES.lock().unwrap());
         let is_listed = |place: &String| place.find("parquet-").is_some_and(|at| lines.contains(&place[at..]));
         assert!(places.iter().any(is_listed), "{}: {places:?}", entry.id);
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn checkpoint_count_of_fields_exhausts_memory() {
+    let entry = KnownInputs::parse(KNOWN).unwrap().findings.into_iter().find(|entry| entry.id == EXHAUSTS_MEMORY);
+    capped::assert_asks_for_16_gib("checkpoint_count_of_fields_exhausts_memory", || {
+        drop(list_files(entry.unwrap().case.bytes));
+    });
 }

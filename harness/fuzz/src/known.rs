@@ -92,6 +92,11 @@ impl KnownInput {
         }
     }
 
+    /// Whether its case ends the process that runs it, or never ends.
+    pub fn is_fatal(&self) -> bool {
+        self.symptoms.iter().any(|symptom| symptom.check == "crash" && symptom.rule != "panic")
+    }
+
     /// A bug of our own is never known: it gets fixed.
     pub fn shows_as(&self, failure: &Failure) -> bool {
         let signature = &failure.signature;

@@ -35,7 +35,7 @@ pub fn seeds(given: &[(&str, &[u8])]) -> Vec<(Target, Vec<Vec<u8>>)> {
     }
     // Where there is one bug, there are often more. A target of dice is not seeded with concrete inputs.
     let known = [Release::DELTA_RS, Release::KERNEL_RS].into_iter().flat_map(|release| release.known().findings);
-    for crate::Input { target, bytes } in known.map(|entry| entry.case) {
+    for crate::Input { target, bytes } in known.filter(|entry| !entry.is_fatal()).map(|entry| entry.case) {
         let target = Target::named(&target).ok().filter(|target| target.dictionary.is_some());
         target.into_iter().for_each(|target| seeds.add(target, &bytes));
     }

@@ -3,6 +3,9 @@
 //! A test asserts the wrong behaviour. When it fails after an upgrade, the bug is fixed.
 //! They have a binary of their own, since a target that runs beside them would take their panics for its own.
 
+#[cfg(target_os = "linux")]
+mod capped;
+
 use delta_kernel::actions::deletion_vector::{DeletionVectorDescriptor, DeletionVectorStorageType};
 use delta_kernel::expressions::Scalar;
 use deltacheck_fuzz::Release;
@@ -88,6 +91,15 @@ async fn load_checkpoint_of(id: &str) -> DeltaResult<DeltaTable> {
 #[should_panic(expected = "TokioBackgroundExecutor has crashed")]
 async fn checkpoint_wide_run_panics() {
     drop(load_checkpoint_of("checkpoint-wide-run-panics").await);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn checkpoint_count_of_fields_exhausts_memory() {
+    capped::assert_asks_for_16_gib("checkpoint_count_of_fields_exhausts_memory", || {
+        let load = load_checkpoint_of("checkpoint-count-of-fields-exhausts-memory");
+        drop(tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(load));
+    });
 }
 
 macro_rules! damaged_checkpoints {

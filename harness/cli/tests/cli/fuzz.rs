@@ -54,6 +54,19 @@ fn an_input_over_the_time_cap_is_a_hang() {
     place.call("fuzz valid_log --replay dice --input-timeout 0.001ms").expect(1, "hangs");
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn each_known_input_that_ends_its_process_fails_as_its_entry_says() {
+    let fatal: Vec<_> =
+        deltacheck_fuzz::Release::DELTA_RS.known().findings.into_iter().filter(|entry| entry.is_fatal()).collect();
+    assert!(!fatal.is_empty());
+    for entry in fatal {
+        let place = Place::new();
+        place.write("fatal.fuzz", entry.case.to_string());
+        place.call("fuzz --replay fatal.fuzz").expect(0, &format!("Known as {}", entry.id));
+    }
+}
+
 /// Stands in for cargo, and for a fuzzer that runs `script`. `.ci/fuzz` runs the real ones.
 fn campaign(place: &Place, script: &str, options: &str) -> Outcome {
     std::fs::create_dir_all(place.path("fuzz/dictionaries")).unwrap();

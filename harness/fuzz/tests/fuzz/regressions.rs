@@ -11,7 +11,8 @@ fn failures(input: &Input) -> Vec<deltacheck_core::Failure> {
 #[test]
 fn each_known_finding_fails_as_its_entry_says_and_in_no_new_way() {
     let known = Release::DELTA_RS.known();
-    for entry in &known.findings {
+    // The tests of the command replay the fatal ones, in a process of their own.
+    for entry in known.findings.iter().filter(|entry| !entry.is_fatal()) {
         let failures = failures(&entry.case);
         assert!(failures.iter().any(|failure| entry.shows_as(failure)), "{}: {failures:?}", entry.id);
         assert!(failures.iter().all(|failure| known.explaining(failure).is_some()), "{}: {failures:?}", entry.id);
