@@ -49,7 +49,7 @@ mod system {
 mod system {
     use std::mem::MaybeUninit;
 
-    /// Here a child is not charged for a page before it has touched it.
+    /// Such a child is not told apart here, so all that the system reports for it counts.
     pub fn forked_from(_: u32) -> Option<u32> {
         None
     }

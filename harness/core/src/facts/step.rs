@@ -61,6 +61,7 @@ pub(super) fn words(
         (outcomes.and_then(Outcomes::reference).is_some_and(Vec::is_empty), Fact::NoneLeft),
         (parts.predicates().next().is_some(), Fact::Filter),
         (parts.predicates().flat_map(Expr::nodes).any(has_constant_first), Fact::ConstantFirst),
+        (parts.predicates().flat_map(Expr::nodes).any(lacks_else), Fact::NoElse),
         (parts.predicates().any(|predicate| predicate.columns().next().is_none()), Fact::ConstantFilter),
         (parts.values.is_some_and(|values| values.count() == 0), Fact::NoRows),
         (
@@ -139,6 +140,10 @@ fn collide(old: &[Row], new: &[Row]) -> bool {
 
 fn has_constant_first(node: &Expr) -> bool {
     matches!(node, Expr::Binary(left, op, _) if BinaryOp::COMPARISONS.contains(op) && left.columns().next().is_none())
+}
+
+fn lacks_else(node: &Expr) -> bool {
+    matches!(node, Expr::Case { otherwise: None, .. })
 }
 
 fn clause_flags(clause: &Clause) -> [(bool, Fact); 4] {

@@ -44,6 +44,7 @@ vocabulary! {
     ConstantFirst, OnClone, NoTable, UnknownFeature, Constrained, Wide, Large, Evolve, ReplaceSchema,
     Transaction, NewSchema, ByTime, LogExpired, Keep, HasGenerated, InsertList, CheckpointDue, ManyPartitions,
     HasIdentity, HasNotNull, ComputedIn, CheckUnfitLiteral, OwnProperty, SeveralColumns, PartitionsReordered,
+    NoElse,
 }
 
 vocabulary! {

@@ -282,6 +282,16 @@ fn a_trigger_can_name_the_function_of_a_step_or_of_a_check() {
 }
 
 #[test]
+fn a_trigger_can_tell_a_case_that_lacks_an_else() {
+    let case = case(
+        "CREATE TABLE t (k INT); DELETE FROM t WHERE CASE WHEN k > 0 THEN k END = 1;
+         DELETE FROM t WHERE CASE WHEN k > 0 THEN k ELSE 0 END = 1",
+    );
+    let facts = deltacheck_core::Facts::of(&case, Default::default()).unwrap();
+    assert_eq!([1, 2].map(|step| facts[step].step.contains("no-else")), [true, false]);
+}
+
+#[test]
 fn the_case_of_a_readers_entry_needs_no_second_writer() {
     let own = ENTRY
         .replace(r#"check = "snapshot", rule = "rows", operation = "delete""#, r#"check = "read", rule = "rows""#)
