@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
-use deltacheck_core::{Capability, Case, Generator, Known, KnownFinding, Profile, Run};
+use deltacheck_core::{Capability, Case, Counts, EngineInfo, Generator, Known, KnownFinding, Profile, Run};
 
 use super::event::Event;
 use super::given::Given;
@@ -157,6 +157,7 @@ impl<'a> Session<'a> {
         shipped.findings.retain(|entry| known.findings.iter().all(|own| own.id != entry.id));
         let draft = Report {
             dependencies: engine.dependencies.clone(),
+            readers: self.named_readers(&subject).map(|reader| (reader.label(), Counts::default())).collect(),
             co_writer: engine.co_writer.as_ref().filter(|_| self.is_co_writer_asked()).map(|other| other.label()),
             baseline: subject.baseline.as_ref().map(|baseline| baseline.info.label()),
             capabilities: engine
@@ -170,6 +171,12 @@ impl<'a> Session<'a> {
         let mut ledger = Ledger::new(Recorder { engine, strict: campaign.strict, out, options, shipped }, draft, start);
         ledger.known = known;
         Ok((subject, ledger))
+    }
+
+    /// Those that a campaign has failed to check if its cases never come to a read.
+    fn named_readers<'s>(&self, subject: &'s Subject) -> impl Iterator<Item = &'s EngineInfo> {
+        let lineup = self.tested.lineup().filter(|_| self.campaign.plan().is_some());
+        subject.worker.readers.iter().rev().take(lineup.map_or(0, |lineup| lineup.readers.len()))
     }
 
     /// `replay` adds the co-writer that a case needs by itself, but not the writer for an engine that only reads.

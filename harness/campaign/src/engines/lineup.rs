@@ -34,7 +34,7 @@ pub struct Started {
     pub writer: Box<dyn Engine>,
     /// The second engine that writes.
     pub co_writer: Option<Box<dyn Engine>>,
-    /// Those that only read, and the further ways to read that an adapter has.
+    /// The further ways to read that the adapters have, and last the readers that were named.
     pub readers: Vec<Box<dyn Engine>>,
 }
 

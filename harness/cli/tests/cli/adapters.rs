@@ -212,6 +212,12 @@ fn a_campaign_whose_reader_answers_nothing_has_checked_nothing() {
 }
 
 #[test]
+fn a_campaign_whose_reader_is_asked_nothing_has_checked_nothing() {
+    let run = "run --engine reference --profile baseline --no-scenarios --seed 1 --cases 1 --jobs 1 --reader";
+    call(&place_with(PASSING), run, "none").expect(3, "mock@1.0 answered no read");
+}
+
+#[test]
 fn costly_reads_are_made_after_fewer_writes() {
     let place = place_with(&format!("CREATE TABLE t (k INT); {}", "INSERT INTO t VALUES (1);".repeat(12)));
     let reads = |fault| {

@@ -28,6 +28,7 @@ GREETINGS = {
     "on-s3": {"stores": ["s3"]},
     "on-hdfs": {"stores": ["hdfs"]},
     "leaks": {"stores": ["s3"]},
+    "fails-filters": {"stores": ["s3"]},
     "iceberg": {"table_format": "iceberg"},
     "two-paths": {"other_read_paths": [{"name": "stale"}]},
 }
@@ -75,6 +76,8 @@ def read(request):
         return {"skip": "no words for it"}
     if FAULT == "leaks":
         return {"error": {"class": "other", "message": f"denied to {os.environ['AWS_SECRET_ACCESS_KEY']}"}}
+    if FAULT == "fails-filters" and request["filter"]:
+        return {"error": {"class": "other", "message": "bad filter"}}
     if FAULT == "shapeless":
         return {"fine": True}
     if FAULT == "rubbish":

@@ -41,12 +41,12 @@ fn a_reader_shares_a_table_on_a_store_that_is_left_as_it_was() {
 #[test]
 fn a_known_bug_whose_case_needs_a_second_writer_applies_on_a_store_that_has_none() {
     let place = place_with(PASSING);
-    let entry = entry("denied", "other: CREATE TABLE t (k INT); SELECT * FROM t", "select")
-        .replace("'snapshot', rule = 'rows'", "'outcome', rule = 'fails', error = 'denied'");
+    let entry = entry("filters", "other: CREATE TABLE t (k INT); SELECT * FROM t WHERE k = 1", "filter")
+        .replace("'snapshot', rule = 'rows'", "'outcome', rule = 'fails', error = 'bad filter'");
     place.write("mine.toml", format!("format = 1\n{entry}reader = 'mock'\n"));
-    let run = "run --profile baseline --seed 1 --cases 1 --no-scenarios --shrink-time 0";
-    call(&place, &format!("{run} --known mine.toml"), "leaks").expect(0, "Nothing new");
-    call(&place_with(PASSING), &format!("{run} --no-known"), "leaks").expect(1, "denied");
+    let run = "run --profile expressions --seed 1 --cases 1 --no-scenarios --shrink-time 0";
+    call(&place, &format!("{run} --known mine.toml"), "fails-filters").expect(0, "1 known");
+    call(&place_with(PASSING), &format!("{run} --no-known"), "fails-filters").expect(1, "bad filter");
 }
 
 #[test]
