@@ -194,3 +194,18 @@ def test_update_writes_nanoseconds(tmp_path):
     table = table_of(tmp_path, [0], of=pa.timestamp("us", "UTC"))
     table.update({"x": "COALESCE(x, DATE '2000-01-01')"})
     assert pq.read_schema(table.file_uris()[0]).field("x").type.unit == "ns"
+
+
+@pytest.mark.parametrize(
+    ("kind", "number"),
+    [(pa.date32(), 2**31 - 1), (pa.timestamp("us"), 2**63 - 1), (pa.timestamp("us", "UTC"), 2**63 - 1)],
+)
+def test_far_partition_time_panics(tmp_path, kind, number):
+    rows = pa.table({"a": [0], "b": pa.array([number], kind)})
+    with pytest.raises(DeltaError, match="panicked.*on a `None` value"):
+        write_deltalake(tmp_path, rows, partition_by=["b"])
+
+
+def test_far_date_panics_in_statistics(tmp_path):
+    with pytest.raises(DeltaError, match="panicked.*TimeDelta` overflowed"):
+        write_deltalake(tmp_path, pa.table({"b": pa.array([2**31 - 1], pa.date32())}))
