@@ -208,4 +208,4 @@ def test_far_partition_time_panics(tmp_path, kind, number):
 
 def test_far_date_panics_in_statistics(tmp_path):
     with pytest.raises(DeltaError, match="panicked.*TimeDelta` overflowed"):
-        write_deltalake(tmp_path, pa.table({"b": pa.array([2**31 - 1], pa.date32())}))
+        table_of(tmp_path, [2**31 - 1], of=pa.date32())
