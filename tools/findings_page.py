@@ -84,7 +84,7 @@ def read_entries() -> tuple[list[Entry], dict[str, str]]:
             versions[path.stem] = current_version(path.stem, own)
     check_labels(every)
     current = [each for each in every if versions[each.engine] in listed(each.fields["versions"])]
-    # Such an entry needs an older dependency than the one that is installed today.
+    # Such an entry needs another version of a dependency than the one that deltacheck installs.
     return [each for each in current if "dependencies" not in each.fields], versions
 
 

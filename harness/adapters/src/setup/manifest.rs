@@ -24,6 +24,9 @@ pub struct Manifest {
     pub about: String,
     /// The version that is installed unless another is named.
     pub default_version: String,
+    /// Further requirements of pip's for the default version, so that a dependency's release changes no verdict.
+    #[serde(default)]
+    pins: Vec<String>,
     /// Another engine, to which this one hands some of its writes.
     pub writes_through: Option<String>,
     pub(super) python: Option<String>,
@@ -165,10 +168,13 @@ impl Manifest {
         let variant = self.variant(version);
         let mut releases = self.releases.iter().filter(|release| release.variant.as_deref() == variant);
         let first = releases.clone().next().unwrap_or(first);
-        releases
-            .rfind(|release| numbers(&release.from) <= numbers(version))
-            .cloned()
-            .ok_or_else(|| SetupError::Wrong(format!("the adapter for {} starts at version {}", self.name, first.from)))
+        let too_old = || SetupError::Wrong(format!("the adapter for {} starts at version {}", self.name, first.from));
+        let mut release =
+            releases.rfind(|release| numbers(&release.from) <= numbers(version)).ok_or_else(too_old)?.clone();
+        if version == self.default_version {
+            release.pip.extend(self.pins.iter().cloned());
+        }
+        Ok(release)
     }
 
     /// Any other word after a `+` is a part of the engine's own version.
@@ -200,4 +206,27 @@ pub fn cache_folder() -> Result<PathBuf, SetupError> {
 pub(super) fn numbers(version: &str) -> [u64; 3] {
     let mut parts = version.split(|letter: char| !letter.is_ascii_digit()).map_while(|part| part.parse().ok()).fuse();
     std::array::from_fn(|_| parts.next().unwrap_or(0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pins_hold_for_the_default_version_alone() {
+        let text = "about = ''\ndefault_version = '2'\npins = ['core==7']\nrun = ['x']\nrelease = [{ pip = ['a'] }]";
+        let manifest = Manifest::parse(("a".into(), text.into())).unwrap();
+        assert_eq!(manifest.recipe("2").unwrap(), "a\ncore==7\n");
+        assert_eq!(manifest.recipe("3").unwrap(), "a\n");
+    }
+
+    #[test]
+    fn an_engine_that_reads_through_another_package_pins_it() {
+        for (engine, package) in
+            [("chdb", "chdb-core=="), ("daft", "deltalake=="), ("deltalake", "pyarrow=="), ("polars", "deltalake==")]
+        {
+            let manifest = Manifest::named(engine).unwrap().unwrap();
+            assert!(manifest.recipe(&manifest.default_version).unwrap().contains(package), "{engine}");
+        }
+    }
 }
