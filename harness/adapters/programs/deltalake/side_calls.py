@@ -4,8 +4,10 @@ from pathlib import Path
 
 import deltalake
 import options
+import pyarrow as pa
 from deltacheck_adapter import Json
 from deltalake import DeltaTable
+from deltalake.exceptions import DeltaError
 from promises import expect, logged
 
 _COMMENT = {"comment": "The first.", "unit": "none"}
@@ -16,14 +18,24 @@ def before_checkpoint(table: DeltaTable, request: Json) -> None:
         case "repair":
             options.commit(request, table.repair)
         case "manifest":
-            table.generate()
-            lists = Path(request["table"], "_symlink_format_manifest").rglob("manifest")
-            expect("whether a manifest is written", any(lists) or not table.file_uris(), True)
+            _generate(table, request["table"])
         case "compact-log" if (count := len(list(table.history(3)))) > 1 and request["writer"] is None:
             first, last = table.version() - count + 1, table.version()
             table.compact_logs(first, last)
             file = Path(request["table"], "_delta_log", f"{first:020}.{last:020}.compacted.json")
             expect("whether the range has its compacted log", file.exists(), True)
+
+
+def _generate(table: DeltaTable, folder: str) -> None:
+    try:
+        table.generate()
+    except DeltaError:
+        # A manifest lists whole files, so Delta Spark too refuses one while a file has a deletion vector.
+        if hasattr(table, "deletion_vectors") and pa.table(table.deletion_vectors()).num_rows:
+            return
+        raise
+    lists = Path(folder, "_symlink_format_manifest").rglob("manifest")
+    expect("whether a manifest is written", any(lists) or not table.file_uris(), True)
 
 
 def after_properties(table: DeltaTable, request: Json) -> None:

@@ -100,7 +100,7 @@ pub(super) async fn write(session: &SessionContext, table: DeltaTable, request: 
         Request::Checkpoint => {
             let table = match form.get("also") {
                 Some("repair") => table.filesystem_check().await?.0,
-                Some("manifest") => table.generate().await?,
+                Some("manifest") => generate(table).await?,
                 _ => table,
             };
             checkpoints::create_checkpoint(&table, None).await.map(|()| table)?
@@ -109,6 +109,14 @@ pub(super) async fn write(session: &SessionContext, table: DeltaTable, request: 
         Request::Reorganize(_) => return Err(foreign(request.name())),
     };
     Ok((table, Metrics::default()))
+}
+
+/// A manifest lists whole files, so Delta Spark too refuses one while a file has a deletion vector.
+async fn generate(table: DeltaTable) -> DeltaResult<DeltaTable> {
+    table.clone().generate().await.or_else(|error| {
+        let has_vectors = table.snapshot()?.log_data().iter().any(|file| file.deletion_vector_descriptor().is_some());
+        if has_vectors { Ok(table) } else { Err(error) }
+    })
 }
 
 fn number(version: &VersionRef) -> DeltaResult<u64> {
